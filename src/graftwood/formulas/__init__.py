@@ -1,0 +1,1 @@
+"""One formula: parse, print, simplify, export, and evaluate with NumPy."""

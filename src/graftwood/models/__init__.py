@@ -1,0 +1,1 @@
+"""A fitted model as data, and its file."""

@@ -1,0 +1,1 @@
+"""One record per primitive; kernels and exports are generated from the records."""

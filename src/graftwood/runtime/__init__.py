@@ -1,0 +1,1 @@
+"""What compiled code stands on: the cache, vectors, threads and random streams."""

@@ -1,0 +1,1 @@
+"""The run loop, and what it asks of a problem."""

@@ -1,0 +1,1 @@
+"""Choosing individuals by their scores."""

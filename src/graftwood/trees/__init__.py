@@ -1,0 +1,1 @@
+"""Populations as flat arrays, and data laid out for the kernels."""

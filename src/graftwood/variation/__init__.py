@@ -1,0 +1,1 @@
+"""Making and changing trees, knowing symbols only by arity and type."""
