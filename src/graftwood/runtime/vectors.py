@@ -13,6 +13,7 @@ from numba.core import cgutils
 FLOAT32, FLOAT64 = ir.FloatType(), ir.DoubleType()
 BOOL, INT32, INT64 = ir.IntType(1), ir.IntType(32), ir.IntType(64)
 _WIDTHS = {FLOAT32: 32, FLOAT64: 64}
+_SPILL_ALIGNMENT = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,11 +76,11 @@ class Vector:
     def __neg__(self) -> "Vector":
         return Vector(self.builder, self.builder.fneg(self.value))
 
-    def compare(self, sign: str, other: "Vector | float") -> "Vector":
-        """A mask. As in NumPy, NaN satisfies only ``!=``."""
+    def compare(self, sign: str, other: "Vector | float") -> "Mask":
+        """As in NumPy, NaN satisfies only ``!=``."""
         on_floats = "fcmp_unordered" if sign == "!=" else "fcmp_ordered"
         emit = getattr(self.builder, on_floats if self.is_float else "icmp_signed")
-        return Vector(self.builder, emit(sign, self.value, self.like(other).value))
+        return Mask(self.builder, emit(sign, self.value, self.like(other).value), self)
 
     def select(self, yes: "Vector", no: "Vector") -> "Vector":
         """Lane by lane, ``yes`` where this mask is set and ``no`` elsewhere."""
@@ -113,3 +114,40 @@ class Vector:
         merged.add_incoming(self.value, before)
         merged.add_incoming(mended.value, after)
         return Vector(builder, merged)
+
+    def lane_by_lane(self, name: str, *others: "Vector | float") -> "Vector":
+        """Call the C library's function ``name`` on each lane."""
+        builder = self.builder
+        arrays = [self.like(vector)._spilled() for vector in (self, *others)]
+        signature = ir.FunctionType(self.element, [self.element] * len(arrays))
+        function = cgutils.get_or_insert_function(builder.module, signature, name)
+        with cgutils.for_range(builder, INT64(self.lanes)) as loop:
+            places = [builder.gep(array, [INT32(0), loop.index]) for array in arrays]
+            builder.store(builder.call(function, [builder.load(at) for at in places]), places[0])
+            body = builder.block
+        _keep_rolled(body.terminator)
+        return Vector(builder, builder.load(arrays[0], align=_SPILL_ALIGNMENT))
+
+    def _spilled(self) -> ir.Value:
+        # Outside the entry block, an allocation would grow the stack on every pass of a loop.
+        with self.builder.goto_entry_block():
+            array = self.builder.alloca(self.value.type)
+        array.align = _SPILL_ALIGNMENT
+        self.builder.store(self.value, array, align=_SPILL_ALIGNMENT)
+        return array
+
+
+@dataclass(frozen=True, eq=False)
+class Mask(Vector):
+    """Booleans that remember what was compared, which gives a type to plain numbers they select."""
+
+    compared: Vector
+
+
+def _keep_rolled(back_edge: ir.Instruction) -> None:
+    """Unrolling a loop of calls gains nothing and costs compile time."""
+    module = back_edge.module
+    # LLVM knows a loop's options by their first entry, which refers to the options themselves.
+    options = ir.MDValue(module, [], name=str(len(module.metadata)))
+    options.operands = (options, module.add_metadata(["llvm.loop.unroll.disable"]))
+    back_edge.set_metadata("llvm.loop", options)

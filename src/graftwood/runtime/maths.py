@@ -1,0 +1,71 @@
+"""NumPy's functions on vectors, under NumPy's names: the ``maths`` of a primitive's record.
+
+A Python number may stand for any argument, so long as one argument is a vector.
+"""
+
+from collections.abc import Callable
+
+from graftwood.runtime.vectors import FLOAT32, Mask, Vector
+
+Operand = Vector | float
+
+
+def _vectors(*operands: Operand) -> list[Vector]:
+    model = next(operand for operand in operands if isinstance(operand, Vector))
+    return [model.like(operand) for operand in operands]
+
+
+def where(mask: Mask, yes: Operand, no: Operand) -> Vector:
+    *choices, _ = _vectors(yes, no, mask.compared)
+    return mask.select(*choices)
+
+
+def _comparison(sign: str) -> Callable[[Operand, Operand], Mask]:
+    def compare(a: Operand, b: Operand) -> Mask:
+        left, right = _vectors(a, b)
+        return left.compare(sign, right)
+
+    return compare
+
+
+less, less_equal = _comparison("<"), _comparison("<=")
+greater, greater_equal = _comparison(">"), _comparison(">=")
+equal, not_equal = _comparison("=="), _comparison("!=")
+
+
+def abs(x: Vector) -> Vector:
+    return x.intrinsic("fabs")
+
+
+def sqrt(x: Vector) -> Vector:
+    return x.intrinsic("sqrt")
+
+
+def minimum(a: Operand, b: Operand) -> Vector:
+    a, b = _vectors(a, b)
+    return where(not_equal(a, a), a, where(less(a, b), a, b))
+
+
+def maximum(a: Operand, b: Operand) -> Vector:
+    a, b = _vectors(a, b)
+    return where(not_equal(a, a), a, where(greater(a, b), a, b))
+
+
+def _transcendental(c_name: str) -> Callable[..., Vector]:
+    def function(*operands: Operand) -> Vector:
+        first, *others = _vectors(*operands)
+        return first.lane_by_lane(c_name + "f" * (first.element == FLOAT32), *others)
+
+    return function
+
+
+exp = _transcendental("exp")
+log = _transcendental("log")
+power = _transcendental("pow")
+sin = _transcendental("sin")
+cos = _transcendental("cos")
+tan = _transcendental("tan")
+tanh = _transcendental("tanh")
+arcsin = _transcendental("asin")
+arccos = _transcendental("acos")
+arctan = _transcendental("atan")
