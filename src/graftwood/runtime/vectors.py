@@ -122,11 +122,12 @@ class Vector:
         signature = ir.FunctionType(self.element, [self.element] * len(arrays))
         function = cgutils.get_or_insert_function(builder.module, signature, name)
         with cgutils.for_range(builder, INT64(self.lanes)) as loop:
-            places = [builder.gep(array, [INT32(0), loop.index]) for array in arrays]
+            places = [builder.gep(array, [loop.index]) for array in arrays]
             builder.store(builder.call(function, [builder.load(at) for at in places]), places[0])
             body = builder.block
         _keep_rolled(body.terminator)
-        return Vector(builder, builder.load(arrays[0], align=_SPILL_ALIGNMENT))
+        whole = builder.bitcast(arrays[0], self.value.type.as_pointer())
+        return Vector(builder, builder.load(whole, align=_SPILL_ALIGNMENT))
 
     def _spilled(self) -> ir.Value:
         # Outside the entry block, an allocation would grow the stack on every pass of a loop.
@@ -134,7 +135,7 @@ class Vector:
             array = self.builder.alloca(self.value.type)
         array.align = _SPILL_ALIGNMENT
         self.builder.store(self.value, array, align=_SPILL_ALIGNMENT)
-        return array
+        return self.builder.bitcast(array, self.element.as_pointer())
 
 
 @dataclass(frozen=True, eq=False)
