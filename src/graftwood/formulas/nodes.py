@@ -15,6 +15,8 @@ class Variable:
 
 
 Node = Primitive | Variable | float
+# A root and its arguments: unlike slices, these combine without copying.
+Tree = tuple[Node, tuple["Tree", ...]]
 T = TypeVar("T")
 
 
@@ -31,6 +33,17 @@ def fold(
         else:
             stack.append(leaf(node))
     return stack[0]
+
+
+def flatten(tree: Tree) -> tuple[Node, ...]:
+    """The nodes of a nested tree in prefix order."""
+    nodes: list[Node] = []
+    stack = [tree]
+    while stack:
+        node, arguments = stack.pop()
+        nodes.append(node)
+        stack += arguments[::-1]
+    return tuple(nodes)
 
 
 def subtree_sizes(nodes: Sequence[Node]) -> list[int]:
