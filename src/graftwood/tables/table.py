@@ -1,0 +1,82 @@
+"""A user's table, which stays text until a column is asked for as numbers."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from graftwood.errors import InputError, unknown_name
+from graftwood.tables.numerals import COMMA, POINT, complaint, is_number, proves_mark, to_floats
+
+# pandas and R save row labels as a first column with no name, which pandas reads back as this.
+SAVED_INDEX = "Unnamed: 0"
+
+
+class ColumnError(InputError):
+    """A fault that leaving one column out would avoid."""
+
+    def __init__(self, column: str, fault: str) -> None:
+        super().__init__(f'column "{column}" {fault}')
+        self.column = column
+
+
+class Table:
+    """Named columns of text.
+
+    ``rows`` numbers the rows as a spreadsheet does, and includes the empty ones between others.
+    """
+
+    def __init__(self, source: str, cells: pd.DataFrame) -> None:
+        self.source = source
+        self.names: tuple[str, ...] = tuple(cells.columns)
+        self.rows = cells.index
+        self._cells = cells[cells.astype(bool).any(axis="columns")]
+        self._positions = defaultdict[str, list[int]](list)
+        for position, name in enumerate(self.names):
+            self._positions[_key(name)].append(position)
+
+    def find(self, name: str) -> str:
+        """The table's own spelling of a column's name."""
+        if _key(name) in self._positions:
+            return self.names[self._positions[_key(name)][0]]
+        missing = f'"{self.source}" has no column "{name}"'
+        if all(map(is_number, self.names)):
+            raise InputError(f"{missing}: its first row holds numbers; add a row of names above it")
+        if len(self.names) == 1 and name in self.names[0]:
+            raise InputError(
+                f'{missing}, only "{self.names[0]}"; separate columns by commas, semicolons or tabs'
+            )
+        raise unknown_name("column", name, self.names)
+
+    def numbers(self, names: Sequence[str]) -> pd.DataFrame:
+        """These columns as finite floats, indexed by row number, without the empty rows."""
+        columns = {name: self._column(name) for name in names}
+        mark = self._decimal_mark([cell for cells in columns.values() for cell in cells])
+        values = {name: to_floats(cells, mark) for name, cells in columns.items()}
+        for name, column in values.items():
+            if not (finite := np.isfinite(column)).all():
+                first = int(finite.argmin())
+                fault = complaint(columns[name][first], self._cells.index[first], mark)
+                raise ColumnError(name, fault)
+        return pd.DataFrame(values, index=self._cells.index)
+
+    def _column(self, name: str) -> list[str]:
+        position, *repeats = self._positions[_key(self.find(name))]
+        if repeats:
+            raise ColumnError(name, "is in the header more than once; rename the repeats")
+        return self._cells.iloc[:, position].tolist()
+
+    def _decimal_mark(self, wanted: list[str]) -> str:
+        # The other columns have a say only when the wanted ones leave it open, as 1.250 does.
+        for cells in (wanted, self._cells.to_numpy().ravel()):
+            for mark in (COMMA, POINT):
+                if proves_mark(cells, mark):
+                    return mark
+        return POINT
+
+
+def _key(name: str) -> str:
+    # An accented letter has two encodings, which look the same.
+    return unicodedata.normalize("NFC", name.strip())
