@@ -1,0 +1,119 @@
+"""The commands and their options. Each imports its work when it runs, so help comes at once."""
+
+import io
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import graftwood
+from graftwood.cli.messages import tell
+from graftwood.errors import InputError
+
+# What shells report for a command that Ctrl-C ended.
+_INTERRUPTED = 130
+
+app = typer.Typer(
+    name="graftwood", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+)
+
+TablePath = Annotated[
+    Path, typer.Argument(metavar="TABLE", help="A CSV file whose first row names the columns.")
+]
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"graftwood {graftwood.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def common(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Find readable formulas in tables of numbers."""
+
+
+@app.command()
+def fit(
+    table: TablePath,
+    target: Annotated[str, typer.Option(metavar="COLUMN", help="The column to predict.")],
+    max_time: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="Search for at most this long.")
+    ] = None,
+    max_evaluations: Annotated[
+        int | None, typer.Option(metavar="N", help="Stop after trying about this many formulas.")
+    ] = None,
+    seed: Annotated[
+        int | None, typer.Option(metavar="N", help="Repeat a search that has no time limit.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the model here, as JSON.")
+    ] = None,
+    functions: Annotated[
+        str | None,
+        typer.Option(metavar="A,B", help="What formulas may use, such as add,mul,div,sqrt."),
+    ] = None,
+    max_size: Annotated[
+        int | None, typer.Option(metavar="N", help="The most nodes that a formula may have.")
+    ] = None,
+    jobs: Annotated[
+        int | None, typer.Option(metavar="N", help="Threads to use; -1 is one for each core.")
+    ] = None,
+    ignore: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="Leave a column out. May repeat.")
+    ] = None,
+    weights: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="The column that weights the rows.")
+    ] = None,
+) -> None:
+    """Search for a formula that gives one column from the others.
+
+    Ctrl-C ends the search early and keeps the best formulas so far.
+    """
+    from graftwood.cli.fit import check_out, fit_and_show
+    from graftwood.cli.training import read_training_data
+
+    options = {
+        "functions": None if functions is None else tuple(functions.replace(",", " ").split()),
+        "max_size": max_size,
+        "max_time": max_time,
+        "max_evaluations": max_evaluations,
+        "n_jobs": jobs,
+        "random_state": seed,
+    }
+    # Leaving the rest unsaid keeps the defaults in one place, the estimator.
+    settings = {name: value for name, value in options.items() if value is not None}
+    if out is not None:
+        check_out(out, table)
+    data = read_training_data(table, target, weights, ignore or [])
+    if fit_and_show(data, settings, out) == "interrupted":
+        raise typer.Exit(_INTERRUPTED)
+
+
+@app.command()
+def predict(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A file made by fit --out.")],
+    table: TablePath,
+) -> None:
+    """Write a prediction for each row of a table, as CSV."""
+    from graftwood.cli.predict import write_predictions
+
+    write_predictions(model, table)
+
+
+def main() -> None:
+    """Run the command in ``sys.argv``."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Column names can be in any script, and Windows would give a pipe its local code page.
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        app()
+    except InputError as error:
+        tell(f"error: {error}")
+        sys.exit(1)
