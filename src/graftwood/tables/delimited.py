@@ -1,6 +1,7 @@
 """From a CSV file, as people really save one, to a table of named columns."""
 
 import io
+import math
 from itertools import islice
 from os import PathLike
 from typing import Any
@@ -11,6 +12,8 @@ import pandas as pd
 from graftwood.errors import InputError
 from graftwood.tables.table import SAVED_INDEX, Table
 
+# Nearly any bytes are valid in cp1252, so it comes last.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 # A tie goes to the earlier one: decimal commas put a comma on every line of the other kinds.
 _SEPARATORS = ("\t", ";", ",")
 _SAMPLE_LINES = 20
@@ -38,21 +41,23 @@ def _no_rows(path: str | PathLike[str]) -> InputError:
 
 
 def _read_text(path: str | PathLike[str]) -> str:
+    """The file's text, with one kind of line end."""
     try:
-        match = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"])
+        # Its measure of likely text is made for prose, and rejects some tables and garbles others.
+        matches = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS, threshold=math.inf)
     except OSError as error:
         raise InputError(f'cannot read "{path}": {error.strerror}; check the path') from error
-    best = match.best()
-    if best is None or "\0" in str(best):
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+    if match is None or "\0" in str(match):
         raise InputError(
             f'"{path}" is not text in UTF-8, UTF-16 or Windows-1252; save it as "CSV UTF-8"'
         )
-    return str(best)
+    return io.StringIO(str(match), newline=None).read()
 
 
 def _separator(text: str) -> str:
     """The separator that is on most of the first lines."""
-    lines = filter(None, map(str.strip, io.StringIO(text, newline=None)))
+    lines = filter(None, map(str.strip, io.StringIO(text)))
     sample = list(islice(lines, _SAMPLE_LINES))
     # A file with none of them has one column, and is split by commas like any CSV file.
     present = [mark for mark in _SEPARATORS if any(mark in line for line in sample)] or [","]
@@ -76,9 +81,9 @@ def _split(text: str) -> pd.DataFrame:
         # The C engine fills a short row with blanks, which hides cells that have slid left.
         "engine": "python",
     }
-    width = pd.read_csv(io.StringIO(text, newline=None), nrows=1, **options).shape[1]
+    width = pd.read_csv(io.StringIO(text), nrows=1, **options).shape[1]
     cells: pd.DataFrame = pd.read_csv(
-        io.StringIO(text, newline=None),
+        io.StringIO(text),
         names=range(width + 1),
         on_bad_lines=lambda row: [*row[:width], "".join(row[width:])],
         **options,
@@ -100,20 +105,19 @@ def _rows(cells: pd.DataFrame) -> pd.DataFrame:
 
 def _named_columns(cells: pd.DataFrame, path: str | PathLike[str]) -> pd.DataFrame:
     """The rows below the header, without the columns that are wholly empty."""
-    header_row = cells.index[0]
-    filled = cells.astype(bool)
-    used = filled.columns[filled.any()]
-    names = cells.loc[header_row, used]
-    if not names.iloc[0] and len(names) > 1:
-        names.iloc[0] = SAVED_INDEX
-    for column in used[~names.astype(bool)]:
+    used = cells.loc[:, cells.astype(bool).any()]
+    names = used.iloc[0].tolist()
+    if not names[0]:
+        names[0] = SAVED_INDEX
+    filled = used.astype(bool)
+    if (stray := filled.loc[:, [not name for name in names]].any(axis="columns")).any():
         raise InputError(
-            f'"{path}" has a cell in row {filled[column].idxmax()} under no column name; give '
-            f"every column a name in row {header_row}, and delete any lines above the names"
+            f'"{path}" has more cells in row {stray.idxmax()} than names in row {used.index[0]}; '
+            "name every column, delete any lines above the names, or remove a stray separator"
         )
-    for row in cells.index[filled.any(axis="columns") & cells[used[-1]].isna()]:
+    if (short := filled.any(axis="columns") & used.iloc[:, -1].isna()).any():
         raise InputError(
-            f'"{path}" has fewer cells in row {row} ({cells.loc[row].count()}) than in its header '
-            f"({used[-1] + 1}); add the missing cells or delete the row"
+            f'"{path}" has fewer cells in row {short.idxmax()} than names in row {used.index[0]}; '
+            "add the missing cells or delete the row"
         )
-    return cells.iloc[1:][used].set_axis(list(names), axis="columns")
+    return used.iloc[1:].set_axis(names, axis="columns")

@@ -8,14 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 POINT, COMMA = ".", ","
+_MINUS = "\N{MINUS SIGN}"
 
 # Stricter than float(), which reads the label "1_2" as twelve.
 _NUMBER = {
-    mark: re.compile(rf"[+-]?(\d+[{mark}]?\d*|[{mark}]\d+)([eE][+-]?\d+)?", re.ASCII)
+    mark: re.compile(
+        rf"[-+{_MINUS}]?(\d+([{mark}]\d*)?|[{mark}]\d+)([eE][-+{_MINUS}]?\d+)?", re.ASCII
+    )
     for mark in (POINT, COMMA)
 }
-_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}([.,' \u00a0\u202f]\d{3})+([.,]\d+)?")
-_ONE_GROUP = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_THOUSANDS = re.compile(r"[-+\N{MINUS SIGN}]?[1-9]\d{0,2}([.,' \u00a0\u202f]\d{3})+([.,]\d+)?")
+_ONE_GROUP = re.compile(r"[-+\N{MINUS SIGN}]?[1-9]\d{0,2}[.,]\d{3}")
 _MISSING = {"nan", "na", "n/a", "#n/a", "<na>", "null", "none", "?"}
 _INFINITE = {"inf", "infinity", "∞"}
 _LONGEST_QUOTE = 40
@@ -38,7 +41,10 @@ def to_floats(cells: Iterable[str], mark: str) -> NDArray[np.float64]:
     """The float nearest to each cell's number, or NaN where it holds none."""
     matches = _NUMBER[mark].fullmatch
     return np.array(
-        [float(cell.replace(mark, POINT)) if matches(cell) else math.nan for cell in cells]
+        [
+            float(cell.replace(mark, POINT).replace(_MINUS, "-")) if matches(cell) else math.nan
+            for cell in cells
+        ]
     )
 
 
