@@ -111,7 +111,7 @@ def main() -> None:
     """Run the command in ``sys.argv``."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Column names can be in any script, and Windows would give a pipe its local code page.
-        sys.stdout.reconfigure(encoding="utf-8")
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app()
     except InputError as error:
