@@ -3,15 +3,18 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from graftwood.errors import InputError
 from graftwood.formulas.evaluating import as_table, evaluate
+from graftwood.formulas.latex import to_latex
 from graftwood.formulas.nodes import Node, Variable
 from graftwood.formulas.parsing import parse_nodes
 from graftwood.formulas.printing import to_text
+from graftwood.formulas.python_source import to_python
 
 
 @dataclass(frozen=True, repr=False)
@@ -63,6 +66,35 @@ class Formula:
         array([0.25,  inf])
         """
         return evaluate(self.nodes, as_table(X, len(self.names)))
+
+    def to_sympy(self) -> Any:
+        """A SymPy expression with one plain symbol for each column, named as the column.
+
+        >>> Formula.parse("2*pi*I**0.5", ["I"]).to_sympy()
+        2*pi*sqrt(I)
+        """
+        from graftwood.formulas.symbolic import to_sympy  # SymPy is slow to import.
+
+        return to_sympy(self.nodes, self.names)
+
+    def to_latex(self) -> str:
+        r"""LaTeX for maths mode, without the dollar signs.
+
+        >>> print(Formula.parse("x0**2/air_speed", ["x0", "air_speed"]).to_latex())
+        \frac{x_{0}^2}{\text{air\_speed}}
+        """
+        return to_latex(self.nodes, self.names)
+
+    def to_python(self) -> str:
+        """The source of a module that needs only NumPy. Its ``formula(X)`` equals ``evaluate``.
+
+        >>> Formula.parse("2*sin(t)", ["t"]).to_python().splitlines()[-2:]
+        ['    t = X[:, 0].astype(np.float64)', '    return 2.0*np.sin(t)']
+        """
+        return to_python(self.nodes, self.names)
+
+    def _repr_latex_(self) -> str:
+        return f"$\\displaystyle {self.to_latex()}$"
 
     def __str__(self) -> str:
         return to_text(self.nodes, self.names)

@@ -102,7 +102,7 @@ _RECORDS = (
         "-g*y*y",
         Form("inv({0})"),
         Form("1.0/{0}", Binding.PRODUCT, (Binding.SIGN,)),
-        Form(r"\frac{1}{{0}}", Binding.POWER),
+        Form(r"\frac1{{0}}", Binding.POWER),  # In a template, {1} is a second argument.
     ),
     _whole_power("square", 2, lambda m, a: a * a, "g*a*2"),
     _whole_power("cube", 3, lambda m, a: a * a * a, "g*a*a*3"),
