@@ -5,6 +5,9 @@ A Python number may stand for any argument, so long as one argument is a vector.
 
 from collections.abc import Callable
 
+from numba.core.registry import cpu_target
+
+from graftwood.runtime import exponentials, trigonometry
 from graftwood.runtime.vectors import FLOAT32, Mask, Vector
 
 Operand = Vector | float
@@ -51,21 +54,31 @@ def maximum(a: Operand, b: Operand) -> Vector:
     return where(not_equal(a, a), a, where(greater(a, b), a, b))
 
 
-def _transcendental(c_name: str) -> Callable[..., Vector]:
+def _has_fma() -> bool:
+    """Without the instruction, each fused multiply-add would be a library call for each lane."""
+    triple, _, features = cpu_target.target_context.codegen().magic_tuple()
+    return not triple.startswith("x86") or "+fma" in features.split(",")
+
+
+def _transcendental(c_name: str, in_float32: Callable[..., Vector]) -> Callable[..., Vector]:
     def function(*operands: Operand) -> Vector:
         first, *others = _vectors(*operands)
-        return first.lane_by_lane(c_name + "f" * (first.element == FLOAT32), *others)
+        if first.element != FLOAT32:
+            return first.lane_by_lane(c_name, *others)
+        if _has_fma():
+            return in_float32(first, *others)
+        return first.lane_by_lane(c_name + "f", *others)
 
     return function
 
 
-exp = _transcendental("exp")
-log = _transcendental("log")
-power = _transcendental("pow")
-sin = _transcendental("sin")
-cos = _transcendental("cos")
-tan = _transcendental("tan")
-tanh = _transcendental("tanh")
-arcsin = _transcendental("asin")
-arccos = _transcendental("acos")
-arctan = _transcendental("atan")
+exp = _transcendental("exp", exponentials.exp)
+log = _transcendental("log", exponentials.log)
+power = _transcendental("pow", exponentials.power)
+tanh = _transcendental("tanh", exponentials.tanh)
+sin = _transcendental("sin", trigonometry.sin)
+cos = _transcendental("cos", trigonometry.cos)
+tan = _transcendental("tan", trigonometry.tan)
+arcsin = _transcendental("asin", trigonometry.arcsin)
+arccos = _transcendental("acos", trigonometry.arccos)
+arctan = _transcendental("atan", trigonometry.arctan)

@@ -13,6 +13,13 @@ from numba.core import cgutils
 FLOAT32, FLOAT64 = ir.FloatType(), ir.DoubleType()
 BOOL, INT32, INT64 = ir.IntType(1), ir.IntType(32), ir.IntType(64)
 _WIDTHS = {FLOAT32: 32, FLOAT64: 64}
+_SAME_WIDTH = {FLOAT32: INT32, FLOAT64: INT64, INT32: FLOAT32, INT64: FLOAT64}
+_CONVERSIONS = {
+    (FLOAT32, FLOAT64): "fpext",
+    (FLOAT64, FLOAT32): "fptrunc",
+    (INT32, FLOAT32): "sitofp",
+    (INT64, INT32): "trunc",
+}
 _SPILL_ALIGNMENT = 16
 
 
@@ -76,6 +83,34 @@ class Vector:
     def __neg__(self) -> "Vector":
         return Vector(self.builder, self.builder.fneg(self.value))
 
+    def __and__(self, other: "Vector | int") -> "Vector":
+        return Vector(self.builder, self.builder.and_(self.value, self.like(other).value))
+
+    def __or__(self, other: "Vector | int") -> "Vector":
+        return Vector(self.builder, self.builder.or_(self.value, self.like(other).value))
+
+    def __xor__(self, other: "Vector | int") -> "Vector":
+        return Vector(self.builder, self.builder.xor(self.value, self.like(other).value))
+
+    def __lshift__(self, places: int) -> "Vector":
+        return Vector(self.builder, self.builder.shl(self.value, self.like(places).value))
+
+    def reinterpreted(self) -> "Vector":
+        """The same bits: floats as integers, or integers as floats."""
+        result = ir.VectorType(_SAME_WIDTH[self.element], self.lanes)
+        return Vector(self.builder, self.builder.bitcast(self.value, result))
+
+    def converted(self, element: ir.Type) -> "Vector":
+        """The same numbers in another type. A narrower integer keeps the low bits."""
+        if element == self.element:
+            return self
+        emit = getattr(self.builder, _CONVERSIONS[self.element, element])
+        return Vector(self.builder, emit(self.value, ir.VectorType(element, self.lanes)))
+
+    def fma(self, factor: "Vector | float", addend: "Vector | float") -> "Vector":
+        """``self*factor + addend``, rounded once."""
+        return self.intrinsic("fma", factor, addend)
+
     def compare(self, sign: str, other: "Vector | float") -> "Mask":
         """As in NumPy, NaN satisfies only ``!=``."""
         on_floats = "fcmp_unordered" if sign == "!=" else "fcmp_ordered"
@@ -85,6 +120,10 @@ class Vector:
     def select(self, yes: "Vector", no: "Vector") -> "Vector":
         """Lane by lane, ``yes`` where this mask is set and ``no`` elsewhere."""
         return Vector(self.builder, self.builder.select(self.value, yes.value, no.value))
+
+    def unless(self, mask: "Vector", other: "Vector | float") -> "Vector":
+        """This vector with ``other`` in the masked lanes."""
+        return mask.select(self.like(other), self)
 
     def intrinsic(self, name: str, *others: "Vector | float") -> "Vector":
         """Call the lane-wise LLVM intrinsic ``llvm.NAME``."""
