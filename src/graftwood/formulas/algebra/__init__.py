@@ -1,0 +1,1 @@
+"""The normal form behind ``simplify``: sums of products of powers."""
