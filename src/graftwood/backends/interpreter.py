@@ -1,0 +1,234 @@
+"""The SIMD interpreter: one loop over instructions, generated from the primitives' records.
+
+The methods here run at compile time, and write the routine that runs later.
+"""
+
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from graftwood.backends import instructions as ins
+from graftwood.primitives.record import Primitive
+from graftwood.runtime import maths
+from graftwood.runtime.compiling import routine
+from graftwood.runtime.processor import processor
+from graftwood.runtime.vectors import FLOAT32, FLOAT64, INT32, INT64, Vector
+from graftwood.trees.symbols import RECORDS
+
+# The routine takes nine integers: the addresses of the code, the constants, the memory for results
+# and the first block; the bytes in a block and the number of blocks; the address and the number
+# of the operands for GRAM; and the address of the sums, to which it adds.
+_ARGUMENTS = 9
+_PARTIAL_SUMS = 2
+_CHUNK_REGISTERS = 4
+
+
+class _Writer:
+    def __init__(self, builder: ir.IRBuilder, element: ir.Type, arguments: list[ir.Value]) -> None:
+        self.builder, self.element = builder, element
+        code, constants, self.results, self.block, self.stride, *rest = arguments
+        self.blocks, operands, self.operand_count, sums = rest
+        self.code = builder.inttoptr(code, INT32.as_pointer())
+        self.operands = builder.inttoptr(operands, INT64.as_pointer())
+        self.constants = builder.inttoptr(constants, FLOAT64.as_pointer())
+        self.sums = builder.inttoptr(sums, FLOAT64.as_pointer())
+        self.width = processor().block_bytes
+        self.number_bytes = 4 if element == FLOAT32 else 8
+        self.lanes = self.width // self.number_bytes
+
+    def write(self) -> None:
+        builder, first_block = self.builder, self.block
+        with cgutils.for_range(builder, self.blocks) as loop:
+            self.block = builder.add(first_block, builder.mul(loop.index, self.stride))
+            self._write_block()
+
+    def _write_block(self) -> None:
+        builder = self.builder
+        before = builder.block
+        fetch, finish, invalid, done = (builder.append_basic_block() for _ in range(4))
+        builder.branch(fetch)
+        builder.position_at_end(fetch)
+        self.at = builder.phi(INT64)
+        self.held = Vector(builder, builder.phi(ir.VectorType(self.element, self.lanes)))
+        self.at.add_incoming(INT64(0), before)
+        self.held.value.add_incoming(self.held.value.type(ir.Undefined), before)
+        self.operand = builder.zext(self._field(ins.OPERAND), INT64)
+        switch = builder.switch(self._field(ins.OPCODE), invalid)
+        ir.IRBuilder(invalid).unreachable()
+        result = ir.IRBuilder(finish).phi(self.held.value.type)
+        for opcode, compute in self._cases().items():
+            self._open_case(switch, opcode)
+            result.add_incoming(compute().value, builder.block)
+            builder.branch(finish)
+        for action, add_up in ((ins.SUM, self._sum), (ins.GRAM, self._gram)):
+            self._open_case(switch, ins.opcode(action, ins.COLUMN))
+            add_up()
+            builder.branch(done)
+        builder.position_at_end(finish)
+        with builder.if_then(cgutils.is_true(builder, self._field(ins.KEEP))):
+            self._store(Vector(builder, result), self._result(0))
+        self.at.add_incoming(builder.add(self.at, INT64(1)), builder.block)
+        self.held.value.add_incoming(result, builder.block)
+        builder.branch(fetch)
+        builder.position_at_end(done)
+
+    def _open_case(self, switch: ir.SwitchInstr, opcode: int) -> None:
+        case = self.builder.append_basic_block()
+        switch.add_case(INT32(opcode), case)
+        self.builder.position_at_end(case)
+
+    def _cases(self) -> dict[int, Callable[[], Vector]]:
+        """For each opcode, what gives the accumulator its next value."""
+        cases: dict[int, Callable[[], Vector]] = {}
+        for kind, read in ((ins.COLUMN, self._from_memory), (ins.NUMBER, self._constant)):
+            cases[ins.opcode(ins.LOAD, kind)] = read
+            for symbol in np.flatnonzero(ins.TAKES_OPERAND).tolist():
+                for action, order in ((symbol, 1), (symbol + ins.REVERSED, -1)):
+                    case = partial(self._with_operand, RECORDS[symbol], read, order)
+                    cases[ins.opcode(action, kind)] = case
+        for symbol, record in RECORDS.items():
+            if not ins.TAKES_OPERAND[symbol]:
+                compute = self._in_registers if record.inline else self._in_chunks
+                cases[ins.opcode(symbol, ins.COLUMN)] = partial(compute, record)
+        return cases
+
+    def _with_operand(self, record: Primitive, read: Callable[[], Vector], order: int) -> Any:
+        return record.value(maths, *(self.held, read())[::order])
+
+    def _in_registers(self, record: Primitive) -> Any:
+        return record.value(maths, self.held)
+
+    def _in_chunks(self, record: Primitive) -> Vector:
+        """A long function needs registers of its own, so it takes a few at a time from memory."""
+        builder, own = self.builder, self._result(0)
+        places = [own, *(self._result(1 + position) for position in range(1, record.arity))]
+        chunk = _CHUNK_REGISTERS * processor().register_bytes
+        self._store(self.held, own)
+        with cgutils.for_range(builder, self._opaque(self.width // chunk)) as loop:
+            here = [builder.add(place, builder.mul(loop.index, INT64(chunk))) for place in places]
+            arguments = [self._load(address, chunk) for address in here]
+            self._store(record.value(maths, *arguments), here[0])
+        return self._load(own, self.width)
+
+    def _opaque(self, count: int) -> ir.Value:
+        """``count``, hidden from LLVM, which would unroll a loop of known length."""
+        return self.builder.add(INT64(count), self.builder.lshr(self.stride, INT64(62)))
+
+    def _sum(self) -> None:
+        """Add the weighted total of the accumulator to the first sum."""
+        self._add_product(self._registers(self.held), self._address(self.operand), INT64(0))
+
+    def _gram(self) -> None:
+        """Add the weighted product of operands ``i`` and ``j <= i`` to sum ``i*count + j``."""
+        builder = self.builder
+        with cgutils.for_range(builder, self.operand_count) as row:
+            weighted = self._load(self._listed(row.index), self.width) * self._from_memory()
+            registers = self._registers(weighted)
+            first = builder.mul(row.index, self.operand_count)
+            with cgutils.for_range(builder, builder.add(row.index, INT64(1))) as column:
+                position = builder.add(first, column.index)
+                self._add_product(registers, self._listed(column.index), position)
+
+    def _add_product(self, registers: list[Vector], address: ir.Value, position: ir.Value) -> None:
+        builder, size = self.builder, processor().register_bytes
+        partials: list[Vector] = []
+        for at, register in enumerate(registers):
+            other = self._load(builder.add(address, INT64(at * size)), size)
+            if at < _PARTIAL_SUMS:
+                partials.append(register * other)
+            else:
+                partials.append(register.intrinsic("fmuladd", other, partials.pop(0)))
+        total = sum(partials[1:], partials[0]).total()
+        place = builder.gep(self.sums, [position])
+        builder.store(builder.fadd(builder.load(place), builder.fpext(total, FLOAT64)), place)
+
+    def _registers(self, vector: Vector) -> list[Vector]:
+        lanes = processor().register_bytes // self.number_bytes
+        picks = np.arange(self.lanes).reshape(-1, lanes).tolist()
+        shuffle = partial(self.builder.shuffle_vector, vector.value, vector.value)
+        return [Vector(self.builder, shuffle(ir.VectorType(INT32, lanes)(p))) for p in picks]
+
+    def _field(self, field: int) -> ir.Value:
+        builder = self.builder
+        position = builder.add(builder.mul(self.at, INT64(ins.FIELDS)), INT64(field))
+        return builder.load(builder.gep(self.code, [position]))
+
+    def _result(self, back: int) -> ir.Value:
+        """Where the instruction ``back`` before this one keeps its result."""
+        number = self.builder.sub(self.at, INT64(back))
+        return self.builder.add(self.results, self.builder.mul(number, INT64(self.width)))
+
+    def _listed(self, index: ir.Value) -> ir.Value:
+        return self._address(self.builder.load(self.builder.gep(self.operands, [index])))
+
+    def _address(self, operand: ir.Value) -> ir.Value:
+        builder = self.builder
+        is_column = cgutils.is_true(builder, builder.and_(operand, INT64(ins.COLUMN)))
+        offset = builder.mul(builder.lshr(operand, INT64(ins.KIND_BITS)), INT64(self.width))
+        return builder.add(builder.select(is_column, self.block, self.results), offset)
+
+    def _from_memory(self) -> Vector:
+        return self._load(self._address(self.operand), self.width)
+
+    def _constant(self) -> Vector:
+        builder = self.builder
+        index = builder.lshr(self.operand, INT64(ins.KIND_BITS))
+        value = builder.fptrunc(builder.load(builder.gep(self.constants, [index])), self.element)
+        return Vector.splat(builder, value, self.lanes)
+
+    def _load(self, address: ir.Value, size: int) -> Vector:
+        kind = ir.VectorType(self.element, size // self.number_bytes)
+        pointer = self.builder.inttoptr(address, kind.as_pointer())
+        return Vector(self.builder, self.builder.load(pointer, align=self.number_bytes))
+
+    def _store(self, vector: Vector, address: ir.Value) -> None:
+        pointer = self.builder.inttoptr(address, vector.value.type.as_pointer())
+        self.builder.store(vector.value, pointer, align=self.number_bytes)
+
+
+def _body(element: ir.Type) -> Any:
+    def declare(typing_context: Any, arguments: Any) -> Any:
+        def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> Any:
+            _Writer(builder, element, cgutils.unpack_tuple(builder, values[0])).write()
+            return context.get_dummy_value()
+
+        return types.void(arguments), generate
+
+    return intrinsic(declare)
+
+
+_float32_body, _float64_body = _body(FLOAT32), _body(FLOAT64)
+
+
+def _float32(a: int, b: int, c: int, d: int, e: int, f: int, g: int, h: int, i: int) -> None:
+    _float32_body((a, b, c, d, e, f, g, h, i))
+
+
+def _float64(a: int, b: int, c: int, d: int, e: int, f: int, g: int, h: int, i: int) -> None:
+    _float64_body((a, b, c, d, e, f, g, h, i))
+
+
+@cache
+def interpreter(dtype: np.dtype[Any]) -> Any:
+    """The compiled routine for float32 or float64."""
+    function = _float32 if dtype == np.float32 else _float64
+    return routine(function, f"interpret_{dtype}", types.void(*[types.int64] * _ARGUMENTS))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def call_interpreter(typing_context: Any, address: Any, arguments: Any) -> Any:
+    """In a kernel, call the routine at ``address`` with a tuple of its nine integers."""
+
+    def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> Any:
+        kind = ir.FunctionType(ir.VoidType(), [INT64] * _ARGUMENTS)
+        function = builder.inttoptr(values[0], kind.as_pointer())
+        builder.call(function, cgutils.unpack_tuple(builder, values[1]))
+        return context.get_dummy_value()
+
+    return types.void(address, arguments), generate

@@ -1,0 +1,23 @@
+"""The numbers that stand for nodes: a constant, the primitives, then the columns."""
+
+import numpy as np
+
+from graftwood.primitives.catalogue import PRIMITIVES
+from graftwood.runtime.compiling import inlined
+
+CONSTANT, FIRST_PRIMITIVE = 0, 1
+SYMBOLS = {record: FIRST_PRIMITIVE + at for at, record in enumerate(PRIMITIVES.values())}
+RECORDS = {symbol: record for record, symbol in SYMBOLS.items()}
+FIRST_VARIABLE = FIRST_PRIMITIVE + len(SYMBOLS)
+
+MUL = SYMBOLS[PRIMITIVES["mul"]]
+ADD = SYMBOLS[PRIMITIVES["add"]]
+SUB = SYMBOLS[PRIMITIVES["sub"]]
+
+_ARITIES = np.array([0] * FIRST_PRIMITIVE + [record.arity for record in SYMBOLS] + [0])
+MOST_ARGUMENTS = int(_ARITIES.max())
+
+
+@inlined
+def arity(symbol: int) -> int:
+    return int(_ARITIES[symbol if symbol < FIRST_VARIABLE else FIRST_VARIABLE])
