@@ -27,6 +27,7 @@ def read(tmp_path):
 SAME_TABLE = {
     "clean": CLEAN,
     "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "two byte-order marks": f"\ufeff\n{CLEAN}".encode("utf-8-sig"),
     "UTF-16": CLEAN.encode("utf-16"),
     "UTF-16, big end first": ("\ufeff" + CLEAN).encode("utf-16-be"),
     "cp1252": CLEAN.encode("cp1252"),

@@ -52,7 +52,7 @@ def _read_text(path: str | PathLike[str]) -> str:
         raise InputError(
             f'"{path}" is not text in UTF-8, UTF-16 or Windows-1252; save it as "CSV UTF-8"'
         )
-    return io.StringIO(str(match), newline=None).read()
+    return io.StringIO(str(match).lstrip("\N{BYTE ORDER MARK}"), newline=None).read()
 
 
 def _separator(text: str) -> str:
