@@ -51,7 +51,7 @@ def test_defaults_are_the_estimators(run):
     from graftwood import SymbolicRegressor
 
     run(*FIT, *QUICK, "--out", "command.json")
-    table = pd.read_csv(PENDULUM, float_precision="round_trip")
+    table = pd.read_csv(PENDULUM, dtype=str).map(float)
     estimator = SymbolicRegressor(random_state=0, max_evaluations=2000)
     estimator.fit(table.drop(columns="period"), table["period"]).save("python.json")
     assert read_model("command.json") == read_model("python.json")

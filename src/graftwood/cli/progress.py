@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from rich.console import Console, Group
+from rich.constrain import Constrain
 from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.spinner import Spinner
@@ -30,7 +31,8 @@ def progress_display(console: Console) -> Iterator[Callable[[Progress], None]]:
         return
     starting = Spinner("line", "Starting")
     with Live(starting, console=console, transient=True, redirect_stdout=False) as live:
-        yield lambda progress: live.update(_bar(progress))
+        # A terminal echoes Ctrl-C as ^C. If that wrapped, a line of the bar would stay behind.
+        yield lambda progress: live.update(Constrain(_bar(progress), console.width - len("^C ")))
 
 
 class _ProgressLog:
