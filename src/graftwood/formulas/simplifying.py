@@ -35,6 +35,8 @@ def simplify(
 ) -> Formula:
     """A formula that is no larger and, up to rounding, equal wherever this one is finite.
 
+    Rows on which this one passes through an infinity, as ``exp(-1/x)`` does at 0, are exempt.
+
     It uses only ``functions``, the primitives of ``formula``, and add, sub, mul and neg.
     ``positive`` lists the positions of columns that are known to be above zero.
 

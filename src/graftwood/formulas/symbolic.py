@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import sympy
+from sympy.functions.elementary.piecewise import ExprCondPair
 
 from graftwood.errors import InputError
 from graftwood.formulas.nodes import Node, Variable, fold
@@ -18,6 +19,8 @@ _LARGEST_DENOMINATOR = 12
 _LARGEST_EXPANDED_EXPONENT = 1000
 # SymPy's automatic rewriting recurses, with a dozen frames or more for each level.
 _DEEPEST_REWRITTEN = 40
+# Without rewriting, the definitions of these would stay as a*a, a*a*a and 1.0/a.
+_EXPONENTS = {"square": 2, "cube": 3, "inv": -1}
 
 
 def to_sympy(nodes: Sequence[Node], names: Sequence[str]) -> Any:
@@ -40,13 +43,18 @@ def to_sympy(nodes: Sequence[Node], names: Sequence[str]) -> Any:
 
 def _as_written(record: Primitive, arguments: list[Any]) -> Any:
     with sympy.evaluate(False):
-        expression = record.value(_Maths, *arguments)
+        if record.name in _EXPONENTS:
+            expression = arguments[0] ** _EXPONENTS[record.name]
+        else:
+            expression = record.value(_Maths, *arguments)
     # SymPy stores a hash once it is computed, so hashing each level in turn never recurses.
     hash(expression)
     return expression
 
 
 def _rewritten(record: Primitive, arguments: list[Any]) -> Any:
+    if any(argument.has(sympy.Piecewise) for argument in arguments):
+        return _as_written(record, arguments)  # Rewriting would multiply out the cases.
     if all(argument.is_number and argument.is_extended_real for argument in arguments):
         # Where float64 overflows or has no value, SymPy would go on to huge or complex numbers.
         with np.errstate(all="ignore"):
@@ -114,4 +122,9 @@ class _Maths:
 
     @staticmethod
     def where(condition: Any, a: Any, b: Any) -> Any:
-        return sympy.Piecewise((_expression(a), condition), (_expression(b), True))
+        if condition in (sympy.true, sympy.false):
+            return _expression(a if condition else b)
+        # The constructors would multiply out nested conditions, in exponential time.
+        cases = (_expression(a), condition), (_expression(b), sympy.true)
+        pairs = (sympy.Basic.__new__(ExprCondPair, *case) for case in cases)
+        return sympy.Basic.__new__(sympy.Piecewise, *pairs)

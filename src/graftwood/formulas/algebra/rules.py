@@ -7,6 +7,7 @@ import math
 from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from functools import reduce
 
 from graftwood.formulas.algebra import sums
 from graftwood.formulas.algebra.atoms import GROUP, Atom, Atoms, Sign
@@ -23,7 +24,7 @@ _MOST_FACTORED_TERMS = 24
 
 
 class Algebra:
-    """Operations on sums that are not constants, unless a method says that it takes one."""
+    """Operations on sums. An argument may be a constant only where a method says so."""
 
     def __init__(self, allowed: Collection[str], positive: Collection[int]) -> None:
         self.allowed = allowed
@@ -43,7 +44,8 @@ class Algebra:
             return sums.scaled(a, b.offset) if exponent > 0 else sums.divided(a, b.offset)
         if not a.terms and (exponent > 0 or not a.offset):
             return sums.scaled(b, a.offset)
-        (scale, factors), (b_scale, b_factors) = self._as_term(a), self._as_term(b)
+        # Right before left, the order in which atoms are numbered.
+        (b_scale, b_factors), (scale, factors) = self._as_term(b), self._as_term(a)
         if exponent > 0:
             return self._settled(scale * b_scale, sums.times(factors, b_factors))
         return self._settled(scale / b_scale, sums.times(factors, sums.raised(b_factors, -1.0)))
@@ -132,9 +134,9 @@ class Algebra:
             if self._has_base_sign(*doubtful[0]):
                 return scale, factors
             if "abs" in self.allowed:
-                (atom, exponent), others = doubtful[0], sums.raised((doubtful[0],), -1.0)
+                atom, exponent = doubtful[0]
                 ((absolute, _),) = self.function("abs", self._settled(1.0, ((atom, 1.0),)))
-                return scale, sums.times(factors, (*others, (absolute, exponent)))
+                return scale, sums.times(factors, ((atom, -exponent), (absolute, exponent)))
         if scale > 0 and all(self.atoms[atom].sign or power % 1 for atom, power in doubtful):
             return scale, factors
         return abs(scale), self._group(sums.term(math.copysign(1.0, scale), factors))
@@ -145,7 +147,7 @@ class Algebra:
 
     def _settled(self, scale: float, factors: Factors) -> Sum:
         """The term, with needless brackets opened and its exponentials merged."""
-        exponentials = []
+        exponentials, opened = [], []
         for power in factors:
             atom, exponent = self.atoms[power[0]], power[1]
             if atom.kind == "exp":
@@ -155,8 +157,11 @@ class Algebra:
             elif (atom.kind == GROUP and atom.inner.is_product and exponent % 1 == 0) or (
                 atom.kind == "abs" and exponent % 2 == 0
             ):
-                others = self._settled(scale, tuple(other for other in factors if other != power))
-                return self.product(others, self.power(atom.inner, exponent))
+                opened.append(power)
+        if opened:
+            powers = (self.power(self.atoms[number].inner, own) for number, own in opened)
+            others = self._settled(scale, tuple(power for power in factors if power not in opened))
+            return reduce(self.product, powers, others)
         if len(exponentials) > 1 or (exponentials and self._absorbs(*exponentials[0])):
             return self._exponentials_merged(scale, factors, exponentials)
         return sums.term(scale, factors)

@@ -97,10 +97,14 @@ def common_scale(sums: Iterable[Sum]) -> float:
     counts: dict[float, int] = {}
     for each in sums:
         for factors, value in each.terms.items():
-            # 1/x takes as many nodes as 2/x.
-            if any(exponent > 0 for _, exponent in factors):
+            if not is_reciprocal(factors):
                 counts[abs(value)] = counts.get(abs(value), 0) + 1
     return max(counts, key=lambda scale: (counts[scale], scale == 1.0), default=1.0)
+
+
+def is_reciprocal(factors: Factors) -> bool:
+    """Whether a coefficient costs no node, as in 2/x against 1/x."""
+    return all(exponent < 0 for _, exponent in factors)
 
 
 def is_all_negative(a: Sum) -> bool:

@@ -1,11 +1,12 @@
 """From the normal form back to a tree, with few nodes and only the primitives allowed."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from typing import NamedTuple
 
-from graftwood.formulas.algebra.atoms import Atoms
+from graftwood.formulas.algebra.atoms import GROUP, Atoms
 from graftwood.formulas.algebra.drafts import ADD, DIV, MUL, NEG, SUB, Draft, binary, leaf, unary
-from graftwood.formulas.algebra.sums import Factors, Sum
+from graftwood.formulas.algebra.sums import Factors, Sum, divided, is_reciprocal, scaled
 from graftwood.primitives.catalogue import PRIMITIVES
 
 _POW, _INV, _SQRT = PRIMITIVES["pow"], PRIMITIVES["inv"], PRIMITIVES["sqrt"]
@@ -15,6 +16,8 @@ _ONE = leaf(1.0)
 _IMPOSSIBLE = Draft(10**12, 0, _ONE.tree)
 # Exponents up to this, in steps of its reciprocal, can be written without pow.
 _MOST_COMPOSED = 16
+# Writing a sum again with a new scale recurses into it.
+_LARGEST_ABSORBING = 40
 
 
 class _Part(NamedTuple):
@@ -53,6 +56,8 @@ class Writer:
         key = factors, scale
         if (draft := self._written.get(key)) is None:
             draft = self._product(factors, scale)
+            if scale != 1.0 and len(factors) > 1:
+                draft = self._absorbed(factors, scale, draft)
             given = self._given.get(key)
             if given and (given.size, given.digits) < (draft.size, draft.digits):
                 draft = given
@@ -100,6 +105,22 @@ class Writer:
         if isinstance(part.content, Draft):
             return binary(MUL, leaf(part.scale), part.content)
         return self.term(part.content, part.scale) if part.content else leaf(part.scale)
+
+    def _absorbed(self, factors: Factors, scale: float, plain: Draft) -> Draft:
+        """``2*y*(3/x + 4)`` as ``y*(6/x + 8)``, and ``-y*(x - 1)`` as ``y*(1 - x)``."""
+        for number, exponent in factors:
+            atom = self.atoms[number]
+            if atom.kind != GROUP or abs(exponent) != 1.0 or atom.draft.size > _LARGEST_ABSORBING:
+                continue
+            takes_sign = scale == -1.0 and exponent == 1.0
+            if takes_sign or all(map(is_reciprocal, atom.inner.terms)):
+                above, below = self._powers(tuple(p for p in factors if p[0] != number))
+                with suppress(OverflowError):
+                    inner = (scaled if exponent > 0 else divided)(atom.inner, scale)
+                    (above if exponent > 0 else below).append(self.sum(inner))
+                    draft = self._quotient(above, below)
+                    return draft if draft.size < plain.size else plain
+        return plain
 
     def _product(self, factors: Factors, scale: float) -> Draft:
         above, below = self._powers(factors)
@@ -156,7 +177,8 @@ class Writer:
             if record.name in self.allowed and exponent % whole == 0:
                 return unary(record, self._power(base, exponent / whole))
         if exponent > 1.0:
-            return binary(MUL, base, self._power(base, exponent - 1.0))
+            rest = self._power(base, exponent - 1.0)
+            return binary(MUL, rest, base) if rest.root is MUL else binary(MUL, base, rest)
         if "sqrt" in self.allowed:
             return unary(_SQRT, self._power(base, 2 * exponent))
         return _IMPOSSIBLE
