@@ -21,10 +21,10 @@ from graftwood.runtime.processor import processor
 from graftwood.runtime.vectors import FLOAT32, FLOAT64, INT32, INT64, Vector
 from graftwood.trees.symbols import RECORDS
 
-# The routine takes nine integers: the addresses of the code, the constants, the memory for results
-# and the first block; the bytes in a block and the number of blocks; the address and the number
-# of the operands for GRAM; and the address of the sums, to which it adds.
-_ARGUMENTS = 9
+# The routine takes the address of ten integers: where the code, the constants, the results and the
+# first block are; the bytes in a block, and the number of blocks; where the operands for GRAM are,
+# and how many; where the sums are, to which it adds, and how many of them make a row.
+_ARGUMENTS = 10
 _PARTIAL_SUMS = 2
 _CHUNK_REGISTERS = 4
 
@@ -33,7 +33,7 @@ class _Writer:
     def __init__(self, builder: ir.IRBuilder, element: ir.Type, arguments: list[ir.Value]) -> None:
         self.builder, self.element = builder, element
         code, constants, self.results, self.block, self.stride, *rest = arguments
-        self.blocks, operands, self.operand_count, sums = rest
+        self.blocks, operands, self.operand_count, sums, self.row_length = rest
         self.code = builder.inttoptr(code, INT32.as_pointer())
         self.operands = builder.inttoptr(operands, INT64.as_pointer())
         self.constants = builder.inttoptr(constants, FLOAT64.as_pointer())
@@ -125,12 +125,12 @@ class _Writer:
         self._add_product(self._registers(self.held), self._address(self.operand), INT64(0))
 
     def _gram(self) -> None:
-        """Add the weighted product of operands ``i`` and ``j <= i`` to sum ``i*count + j``."""
+        """Add the weighted product of operands ``i`` and ``j <= i`` to the sum at ``i, j``."""
         builder = self.builder
         with cgutils.for_range(builder, self.operand_count) as row:
             weighted = self._load(self._listed(row.index), self.width) * self._from_memory()
             registers = self._registers(weighted)
-            first = builder.mul(row.index, self.operand_count)
+            first = builder.mul(row.index, self.row_length)
             with cgutils.for_range(builder, builder.add(row.index, INT64(1))) as column:
                 position = builder.add(first, column.index)
                 self._add_product(registers, self._listed(column.index), position)
@@ -195,7 +195,8 @@ class _Writer:
 def _body(element: ir.Type) -> Any:
     def declare(typing_context: Any, arguments: Any) -> Any:
         def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> Any:
-            _Writer(builder, element, cgutils.unpack_tuple(builder, values[0])).write()
+            places = [builder.gep(values[0], [INT64(at)]) for at in range(_ARGUMENTS)]
+            _Writer(builder, element, [builder.load(place) for place in places]).write()
             return context.get_dummy_value()
 
         return types.void(arguments), generate
@@ -206,29 +207,30 @@ def _body(element: ir.Type) -> Any:
 _float32_body, _float64_body = _body(FLOAT32), _body(FLOAT64)
 
 
-def _float32(a: int, b: int, c: int, d: int, e: int, f: int, g: int, h: int, i: int) -> None:
-    _float32_body((a, b, c, d, e, f, g, h, i))
+def _float32(arguments: int) -> None:
+    _float32_body(arguments)
 
 
-def _float64(a: int, b: int, c: int, d: int, e: int, f: int, g: int, h: int, i: int) -> None:
-    _float64_body((a, b, c, d, e, f, g, h, i))
+def _float64(arguments: int) -> None:
+    _float64_body(arguments)
 
 
 @cache
 def interpreter(dtype: np.dtype[Any]) -> Any:
     """The compiled routine for float32 or float64."""
     function = _float32 if dtype == np.float32 else _float64
-    return routine(function, f"interpret_{dtype}", types.void(*[types.int64] * _ARGUMENTS))
+    return routine(function, f"interpret_{dtype}", types.void(types.CPointer(types.int64)))
 
 
 @intrinsic  # type: ignore[untyped-decorator]
 def call_interpreter(typing_context: Any, address: Any, arguments: Any) -> Any:
-    """In a kernel, call the routine at ``address`` with a tuple of its nine integers."""
+    """In a kernel, call the routine at ``address`` with a tuple of its ten integers."""
 
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> Any:
-        kind = ir.FunctionType(ir.VoidType(), [INT64] * _ARGUMENTS)
+        kind = ir.FunctionType(ir.VoidType(), [INT64.as_pointer()])
+        memory = cgutils.alloca_once_value(builder, values[1])
         function = builder.inttoptr(values[0], kind.as_pointer())
-        builder.call(function, cgutils.unpack_tuple(builder, values[1]))
+        builder.call(function, [builder.bitcast(memory, INT64.as_pointer())])
         return context.get_dummy_value()
 
     return types.void(address, arguments), generate

@@ -36,7 +36,7 @@ def losses(population: Population, data: Dataset, loss: str = "mse", n_jobs: int
             f"{list(data.names)}; give both the same names, in the same order"
         )
     template, forest = FIRST_LOSS + loss_number(loss), population.forest
-    totals, longest = np.zeros(len(population)), int(forest.lengths.max(initial=1))
+    totals, longest = np.zeros((len(population), 1, 1)), int(forest.lengths.max(initial=1))
     stretch = max(_STRETCH_BYTES // data.blocks.shape[1], _FEWEST_BLOCKS)
     slots = max(_WORK_PER_CALL // (longest * min(stretch, len(data.blocks))), 1)
     with Workers(thread_count(n_jobs)) as workers:
@@ -51,7 +51,7 @@ def losses(population: Population, data: Dataset, loss: str = "mse", n_jobs: int
         for block in range(0, len(data.blocks), stretch):
             blocks = data.blocks[block : block + stretch]
             workers.share(score, 0, len(population))
-    return np.where(np.isnan(totals), np.inf, totals / data.total_weight)
+    return np.where(np.isnan(totals), np.inf, totals / data.total_weight).ravel()
 
 
 @Entry
@@ -65,4 +65,4 @@ def _add_losses(
         machine.bound[0], machine.bound[1] = program.notes[own_rows, SCALED], TARGET
         at, error = lower_template(machine, at, loss)
         emit(program.code, hold(program.code, at, error), SUM, WEIGHT)
-        run(machine, blocks, machine.bound, 0, sums[slot:])
+        run(machine, blocks, machine.bound, 0, sums[slot])

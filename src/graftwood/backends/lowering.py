@@ -77,7 +77,7 @@ def lower_tree(
     program: Program, at: int, forest: Forest, root: int, shift: int, variables: Integers
 ) -> int:
     """Compute a tree from its last node to its first. Node ``n`` has the row ``n + shift``."""
-    code, numbers, notes = program
+    code, numbers, notes = program.code, program.numbers, program.notes
     for node in range(root + forest.sizes[root] - 1, root - 1, -1):
         symbol, row = forest.symbols[node], node + shift
         numbers[row] = forest.values[node]
@@ -102,7 +102,7 @@ def lower_tree(
 @inlined
 def _call(program: Program, at: int, sizes: Integers, node: int, shift: int, symbol: int) -> int:
     """Apply a primitive that takes no operand: load its arguments, last to first."""
-    code, _, notes = program
+    code, notes = program.code, program.notes
     count = arity(symbol)
     for position in range(count - 1, 0, -1):
         child = node + 1

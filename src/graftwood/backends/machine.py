@@ -13,6 +13,7 @@ from graftwood.objectives.losses import LOSS_ARGUMENTS, LOSSES
 from graftwood.runtime.arrays import Bytes, Floats, Integers, aligned_bytes
 from graftwood.runtime.compiling import inlined
 from graftwood.runtime.processor import processor
+from graftwood.runtime.references import address
 from graftwood.trees.dataset import FIRST_INPUT_COLUMN, TARGET_COLUMN, WEIGHT_COLUMN, Dataset
 from graftwood.trees.forest import Forest
 from graftwood.trees.population import plant
@@ -86,14 +87,15 @@ def run(machine: Machine, blocks: Bytes, operands: Integers, count: int, sums: F
     """Run the program on each block. ``count`` of the ``operands`` are for a GRAM at its end."""
     program = machine.program
     arguments = (
-        program.code.ctypes.data,
-        program.numbers.ctypes.data,
-        machine.results.ctypes.data,
-        blocks.ctypes.data,
+        address(program.code),
+        address(program.numbers),
+        address(machine.results),
+        address(blocks),
         blocks.shape[1],
         blocks.shape[0],
-        operands.ctypes.data,
+        address(operands),
         count,
-        sums.ctypes.data,
+        address(sums),
+        sums.shape[1],
     )
     call_interpreter(machine.routine, arguments)

@@ -21,9 +21,10 @@ import filelock
 import numba
 import platformdirs
 from numba.core import event
-from numba.extending import register_jitable
+from numba.core.registry import CPUDispatcher
 
 from graftwood.runtime.processor import processor
+from graftwood.runtime.references import lighten
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -35,15 +36,28 @@ _LOG = logging.getLogger("graftwood")
 _ONE_AT_A_TIME = threading.RLock()
 
 
+class _Kernel(CPUDispatcher):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., Any], inline: bool) -> None:
+        wrappers = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+        options = {"nopython": True, "forceinline": inline, **wrappers, **_OPTIONS}
+        super().__init__(function, targetoptions=options)
+
+    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
+        # Numba would compile the function again for each constant that it is called with.
+        return super().get_call_template(tuple(map(numba.types.unliteral, arguments)), keywords)
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.py_func(*arguments)
+
+
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Let compiled code call this function. From Python it stays a plain function."""
-    return cast(Callable[P, R], register_jitable(no_cfunc_wrapper=True, **_OPTIONS)(function))
+    return cast(Callable[P, R], _Kernel(function, inline=False))
 
 
 def inlined(function: Callable[P, R]) -> Callable[P, R]:
     """A kernel so small and hot that a call would cost more than its body."""
-    decorate = register_jitable(no_cfunc_wrapper=True, forceinline=True, **_OPTIONS)
-    return cast(Callable[P, R], decorate(function))
+    return cast(Callable[P, R], _Kernel(function, inline=True))
 
 
 class Entry(Generic[P, R]):
@@ -56,7 +70,7 @@ class Entry(Generic[P, R]):
 
     def __call__(self, *arguments: P.args, **_: P.kwargs) -> R:
         if self._compiled is None:
-            signature = tuple(numba.typeof(argument) for argument in arguments)
+            signature = tuple(lighten(numba.typeof(argument)) for argument in arguments)
             decorate = _jit(numba.njit, [signature], nogil=True, no_cfunc_wrapper=True)
             self._compiled = _compile(self._function, self._function.__name__, decorate)
         return self._compiled(*arguments)

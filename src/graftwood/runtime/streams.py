@@ -45,13 +45,13 @@ def bell(stream: Stream) -> float:
 
 @kernel
 def weighted(stream: Stream, running_totals: Floats) -> int:
-    """An index, with chances in proportion to the steps of ``running_totals``."""
-    mark = uniform(stream) * running_totals[-1]
+    """An index, with chances in proportion to the steps of ``running_totals``; -1 if all are 0."""
     low, high = 0, len(running_totals) - 1
+    mark = uniform(stream) * running_totals[high]
     while low < high:
         middle = (low + high) >> 1
         if running_totals[middle] > mark:
             high = middle
         else:
             low = middle + 1
-    return low
+    return low if running_totals[low] > 0 else -1

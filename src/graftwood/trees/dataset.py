@@ -40,7 +40,8 @@ class Dataset:
         if not len(inputs):
             raise InputError("X has no rows")
         self.names = _names(X, names, inputs.shape[1])
-        self.dtype = np.dtype(dtype or (np.float32 if inputs.dtype == np.float32 else np.float64))
+        natural = np.float32 if inputs.dtype == np.float32 else np.float64
+        self.dtype: np.dtype[Any] = np.dtype(natural if dtype is None else dtype)
         if self.dtype not in (np.float32, np.float64):
             raise InputError(f"dtype is {self.dtype}; choose float32 or float64")
         target, weights = _column("y", y, len(inputs)), row_weights(sample_weight, len(inputs))

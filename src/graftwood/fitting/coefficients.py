@@ -1,0 +1,61 @@
+"""Deciding which nodes of a sum of terms get a fitted coefficient.
+
+Every part of a formula should be free to take any scale, or the result would depend on the units
+of the data. But one coefficient serves a whole product, and the weight of a term serves its root.
+So a node gets one only where nothing above it can stand in.
+"""
+
+import numpy as np
+
+from graftwood.primitives.record import Scaling
+from graftwood.runtime.arrays import Integers
+from graftwood.runtime.compiling import Entry, inlined
+from graftwood.trees.forest import Forest
+from graftwood.trees.symbols import CONSTANT, FIRST_VARIABLE, RECORDS, arity
+
+_SHAPE, _FACTORS, _TOGETHER, _BOOLEAN = range(4)
+_CODES = {Scaling.SHAPE: _SHAPE, Scaling.FACTORS: _FACTORS, Scaling.TOGETHER: _TOGETHER}
+_SCALINGS = np.zeros(FIRST_VARIABLE + 1, np.int64)
+_SCALINGS[list(RECORDS)] = [
+    _BOOLEAN if record.result is bool else _CODES[record.scaling] for record in RECORDS.values()
+]
+# A coefficient prints as a constant and a product sign.
+_COEFFICIENT_SIZE = 2
+
+
+@Entry
+def free_coefficients(forest: Forest, first: int, last: int, printed: Integers) -> None:
+    """Mark the coefficients to fit, and note each slot's size as it would be printed."""
+    for slot in range(first, last):
+        root = forest.starts[slot]
+        end, size = root + forest.lengths[slot], 1
+        while root < end:
+            size += 1 + _free_in_term(forest, root)
+            root += forest.sizes[root]
+        printed[slot] = size
+
+
+@inlined
+def _free_in_term(forest: Forest, root: int) -> int:
+    """Going down the term, ``free`` first says that a node must supply its own scale."""
+    symbols, free = forest.symbols, forest.free
+    size = forest.sizes[root]
+    if symbols[root] != CONSTANT:
+        free[root] = False
+    for node in range(root, root + forest.sizes[root]):
+        scaling = _SCALINGS[symbols[node] if symbols[node] < FIRST_VARIABLE else FIRST_VARIABLE]
+        covered = scaling == _TOGETHER and not free[node]
+        child, has_constant = node + 1, False
+        for _ in range(arity(symbols[node])):
+            if symbols[child] == CONSTANT:
+                has_constant = True
+            else:
+                free[child] = scaling != _FACTORS and not covered
+                covered = False
+            child += forest.sizes[child]
+        own_scale = symbols[node] == CONSTANT or (scaling == _FACTORS and has_constant)
+        if symbols[node] != CONSTANT:
+            free[node] &= not (own_scale or scaling >= _TOGETHER)
+        if (free[node] or node == root) and not own_scale:
+            size += _COEFFICIENT_SIZE
+    return int(size)

@@ -1,0 +1,41 @@
+"""The formulas that are one cut smaller than a given one."""
+
+import numpy as np
+
+from graftwood.formulas.formula import Formula
+from graftwood.formulas.nodes import Node, Variable, fold, subtree_sizes
+from graftwood.primitives.record import Primitive
+from graftwood.runtime.arrays import Floats
+
+
+def cuts(formula: Formula, X: Floats) -> list[Formula]:
+    """Replace one function by one of its arguments, or one subtree by its mean over ``X``."""
+    nodes, sizes = formula.nodes, subtree_sizes(formula.nodes)
+    found: list[tuple[Node, ...]] = []
+    for at, (node, mean) in enumerate(zip(nodes, _means(nodes, X), strict=True)):
+        if isinstance(node, float) or (isinstance(node, Primitive) and node.result is bool):
+            continue
+        parts: list[tuple[Node, ...]] = [(mean,)] if np.isfinite(mean) else []
+        child = at + 1
+        while child < at + sizes[at]:
+            if not isinstance(nodes[child], float):
+                parts.append(nodes[child : child + sizes[child]])
+            child += sizes[child]
+        found += [nodes[:at] + part + nodes[at + sizes[at] :] for part in parts]
+    return [Formula(cut, formula.names) for cut in found]
+
+
+def _means(nodes: tuple[Node, ...], X: Floats) -> list[float]:
+    outputs: list[Floats] = []
+
+    def noted(output: Floats) -> Floats:
+        outputs.append(output)
+        return output
+
+    def leaf(node: Variable | float) -> Floats:
+        return noted(X[:, node.column] if isinstance(node, Variable) else np.full(len(X), node))
+
+    with np.errstate(all="ignore"):
+        fold(nodes, leaf, lambda record, arguments: noted(record.value(np, *arguments)))
+        means: list[float] = np.mean(outputs[::-1], axis=1).tolist()
+    return means

@@ -1,0 +1,74 @@
+"""One step of the search: select, vary, score, merge."""
+
+from typing import Protocol
+
+import numpy as np
+
+from graftwood.runtime.streams import streams
+from graftwood.runtime.threads import Workers
+from graftwood.search.archive import Archive, Scores, empty_archive, merge
+from graftwood.selection.tournament import tournaments
+from graftwood.trees.forest import Forest, empty_forest
+from graftwood.variation.grammar import Grammar
+from graftwood.variation.moves import Mix, Move, room_for, running_chances, vary
+
+# The batch does not depend on the number of threads, and so neither does the result.
+BATCH = 512
+_WIDTH = 16
+_RIVALS, _REACH = 1, 3 * _WIDTH
+_FIRST_TREE_SIZE = 12
+
+
+class Problem(Protocol):
+    """What the search needs to know of a task."""
+
+    grammar: Grammar
+    mix: Mix
+    most_trees: int
+    largest: int  # the largest size that the archive keeps
+
+    def score(
+        self, worker: int, archive: Archive, children: Forest, slots: slice, scores: Scores
+    ) -> None:
+        """Score some children, changing only them and their scores. Threads call this at once."""
+
+    def is_solved(self, archive: Archive) -> bool:
+        """Whether the archive holds an answer that only a smaller one could beat."""
+
+
+class Evolution:
+    """A search in progress. Its whole state is the archive and the count of steps."""
+
+    def __init__(self, problem: Problem, seed: int, workers: Workers) -> None:
+        self.problem, self.seed, self.workers = problem, seed, workers
+        self.steps = self.evaluations = 0
+        mix, trees = problem.mix, problem.most_trees
+        self.archive = empty_archive(problem.largest, _WIDTH, mix.most_nodes, trees)
+        self._from_nothing = Mix(
+            running_chances({Move.RESTART: 1}), 0.0, _FIRST_TREE_SIZE, mix.most_nodes
+        )
+        room = max(room_for(problem.grammar, either) for either in (mix, self._from_nothing))
+        self._children = empty_forest(BATCH, room, trees)
+        self._couples = np.zeros((BATCH, 2), np.int64)
+        self._scores = Scores(np.zeros(BATCH, np.int64), np.zeros(BATCH), np.zeros(BATCH))
+        self._todo = [np.zeros((room, 2), np.int64) for _ in range(workers.count)]
+
+    def step(self, count: int = BATCH) -> None:
+        """Make and score ``count`` children, at most a batch, and keep the good ones."""
+        problem, archive, children = self.problem, self.archive, self._children
+        couples, scores, losses = self._couples, self._scores, archive.losses.ravel()
+        entrants = np.flatnonzero(losses < np.inf)
+        mix = problem.mix if len(entrants) else self._from_nothing
+        chance = streams(self.seed, self.steps, count)
+
+        def breed(worker: int, first: int, last: int) -> None:
+            if len(entrants):
+                tournaments(entrants, losses, _RIVALS, _REACH, couples, first, last, chance)
+            todo = self._todo[worker]
+            vary(problem.grammar, mix, archive.forest, couples, children, first, last, chance, todo)
+            problem.score(worker, archive, children, slice(first, last), scores)
+
+        self.workers.share(breed, 0, count)
+        merge(archive, children, scores, count)
+        self.steps += 1
+        self.evaluations += count
