@@ -6,12 +6,11 @@ python scripts/derive_coefficients.py > src/graftwood/runtime/coefficients.py
 import itertools
 from collections.abc import Callable, Sequence
 
-import mpmath
+import mpmath  # type: ignore[import-untyped]
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
-Real = mpmath.mpf
 
 PRECISION_BITS = 320
 GRID_POINTS = 1000
@@ -42,7 +41,7 @@ def minimax(columns: Array, target: Array) -> Array:
 
 
 def fit(
-    function: Callable[[Real], Real],
+    function: Callable[[mpmath.mpf], mpmath.mpf],
     low: float,
     high: float,
     powers: Sequence[int],
@@ -54,7 +53,7 @@ def fit(
     """
     angles = np.pi * (np.arange(GRID_POINTS) + 0.5) / GRID_POINTS
     grid = (low + high) / 2 + (high - low) / 2 * np.cos(angles)
-    exact = np.array([float(function(Real(x))) for x in grid])
+    exact = np.array([float(function(mpmath.mpf(x))) for x in grid])
     columns = grid[:, None] ** np.array(powers) / exact[:, None]
     found = [1.0]
     while (done := len(found)) < len(powers):
@@ -86,7 +85,7 @@ def with_crest_of_one(coefficients: list[float]) -> list[float]:
     raise ArithmeticError("no polynomial nearby has a crest of one; widen CREST_STEPS")
 
 
-def pieces(value: Real, count: int) -> list[float]:
+def pieces(value: mpmath.mpf, count: int) -> list[float]:
     """Float32 numbers that add up to ``value``. All are positive, which keeps the sign of -0.0."""
     found = []
     for _ in range(count):
@@ -97,13 +96,14 @@ def pieces(value: Real, count: int) -> list[float]:
 
 def window(exponent: int) -> tuple[float, float, float]:
     """1/pi less the bits whose product with a float32 of ``2**exponent`` or more is even."""
-    dropped = Real(2) ** (FLOAT32_FRACTION_BITS + 1 - exponent)
+    dropped = mpmath.mpf(2) ** (FLOAT32_FRACTION_BITS + 1 - exponent)
     kept = 1 / mpmath.pi - dropped * mpmath.nint(1 / mpmath.pi / dropped)
     return 2.0**exponent, float(kept), float(kept - float(kept))
 
 
 def show(name: str, meaning: str, values: Sequence[object]) -> None:
-    print(f"\n# {meaning}\n{name} = (", *(f"    {value}," for value in values), ")", sep="\n")
+    lines = [f"    {value},".replace("e+", "e") for value in values]  # As ruff formats them.
+    print(f"\n# {meaning}\n{name} = (", *lines, ")", sep="\n")
 
 
 def main() -> None:

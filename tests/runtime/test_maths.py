@@ -19,16 +19,16 @@ LANES = 32
 SAMPLE = 2**18
 # In ULP, as docs/accuracy.md states them.
 FLOAT32_BOUNDS = {
-    "exp": 4,
-    "log": 4,
-    "power": 4,
-    "tanh": 4,
-    "sin": 4,
-    "cos": 4,
-    "tan": 4,
-    "arcsin": 4,
-    "arccos": 4,
-    "arctan": 4,
+    "exp": 2,
+    "log": 1.5,
+    "power": 3,
+    "tanh": 3,
+    "sin": 2.5,
+    "cos": 2.5,
+    "tan": 3.5,
+    "arcsin": 2.5,
+    "arccos": 1.5,
+    "arctan": 2.5,
 }
 # The C library and NumPy each have errors of their own.
 LIBRARY_BOUND = 4
@@ -181,6 +181,19 @@ def test_a_huge_lane_leaves_the_others_alone(name):
     assert np.array_equal(computed(name, mixed)[1::2], computed(name, x)[1::2])
 
 
+@pytest.mark.skipif(not maths._has_fma(), reason="the C library has no second path")
+@pytest.mark.parametrize("name", ["sin", "cos", "tan"])
+def test_only_huge_finite_arguments_take_the_second_path(name, monkeypatch):
+    def mark(self, mask, exact):
+        return self.like(0.0).unless(mask, np.nan)
+
+    monkeypatch.setattr(Vector, "patched", mark)
+    x = np.resize(np.array([np.nan, np.inf, -np.inf, 4e5, -1e6, 3e38], np.float32), LANES)
+    taken = np.empty_like(x)
+    kernel.__wrapped__(name)(taken, x, x)
+    assert np.isnan(taken[:6]).tolist() == [False] * 4 + [True] * 2
+
+
 @pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="only x86 may lack FMA")
 def test_a_processor_without_fma():
     code = (
@@ -195,8 +208,10 @@ def test_a_processor_without_fma():
 def exhaustive_batches(name):
     if name == "power":
         return map(hard_powers, range(256))
-    block = np.arange(2**15, dtype=np.uint32)
-    return ([(block + start).view(np.float32)] for start in range(0, 2**32, len(block)))
+    # The other functions are computed symmetrically in the sign, or are NaN for one sign.
+    end = 2**32 if name in ("exp", "cos", "arccos") else 2**31
+    block = np.arange(2**14, dtype=np.uint32)
+    return ([(block + start).view(np.float32)] for start in range(0, end, len(block)))
 
 
 @pytest.mark.skipif("GRAFTWOOD_EXHAUSTIVE" not in os.environ, reason="takes minutes")
