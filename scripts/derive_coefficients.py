@@ -37,7 +37,7 @@ def minimax(columns: Array, target: Array) -> Array:
         solution = np.linalg.lstsq(columns * root[:, None], target * root)[0]
         weights *= np.abs(columns @ solution - target)
         weights /= weights.sum()
-    return solution
+    return solution.astype(np.float64)
 
 
 def fit(
