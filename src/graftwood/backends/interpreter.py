@@ -219,7 +219,7 @@ def _float64(arguments: int) -> None:
 def interpreter(dtype: np.dtype[Any]) -> Any:
     """The compiled routine for float32 or float64."""
     function = _float32 if dtype == np.float32 else _float64
-    return routine(function, f"interpret_{dtype}", types.void(types.CPointer(types.int64)))
+    return routine(function, types.void(types.CPointer(types.int64)))
 
 
 @intrinsic  # type: ignore[untyped-decorator]
