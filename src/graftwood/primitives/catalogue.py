@@ -1,6 +1,7 @@
 """The built-in primitives. Adding one is adding a record here."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from graftwood.errors import unknown_name
@@ -68,6 +69,11 @@ def _numpy(
     return _call(name, value, partials, python, latex or f"\\{numpy_name}", scaling)
 
 
+def _common(record: Primitive) -> Primitive:
+    """Used so often that it is worth the compile time to keep it in registers."""
+    return replace(record, inline=True)
+
+
 def _comparison(name: str, sign: str, numpy_name: str, latex: str) -> Primitive:
     def value(maths: Any, a: Any, b: Any) -> Any:
         return maths.where(getattr(maths, numpy_name)(a, b), 1.0, 0.0)
@@ -133,10 +139,10 @@ _RECORDS = (
         python=Form("np.power({0}, {1})"),
         latex=Form("{0}^{{1}}", Binding.POWER, (Binding.ATOM, Binding.ANY)),
     ),
-    _numpy("exp", "exp", "g*y"),
-    _numpy("log", "log", "g/a"),
-    _numpy("sin", "sin", "g*cos(a)"),
-    _numpy("cos", "cos", "-sin(a)*g"),
+    _common(_numpy("exp", "exp", "g*y")),
+    _common(_numpy("log", "log", "g/a")),
+    _common(_numpy("sin", "sin", "g*cos(a)")),
+    _common(_numpy("cos", "cos", "-sin(a)*g")),
     _numpy("tan", "tan", "g*(1 + y**2)"),
     _numpy("tanh", "tanh", "g*(1 - y**2)"),
     _numpy("asin", "arcsin", "g/sqrt(1 - a**2)"),

@@ -50,8 +50,8 @@ class Primitive:
     ``partials`` has a formula for each argument: the incoming derivative ``g`` times the partial
     derivative, over the arguments ``a``, ``b``, ``c`` and the result ``y``.
 
-    ``inline`` marks a value of a few machine instructions, which the interpreter computes on
-    its registers.
+    ``inline`` has the interpreter compute the value on its registers, which is faster to run
+    and slower to compile.
     """
 
     name: str
