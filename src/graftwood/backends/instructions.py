@@ -1,8 +1,8 @@
 """The instruction set of the SIMD interpreter.
 
 The interpreter holds one value, the accumulator, for a block of rows in registers. An instruction
-replaces it, using at most one operand. Its result is written to memory only if it is marked to be
-kept, in the place that has the instruction's own number.
+loads its first operand there, unless it is there already, and replaces it by the result. The result
+can be read later only if it is marked to be kept, in the place that has the instruction's number.
 
 An operand is an index, shifted to make room for its kind.
 """
@@ -13,24 +13,27 @@ from graftwood.runtime.compiling import inlined
 from graftwood.trees.symbols import FIRST_VARIABLE, RECORDS
 
 # The fields of an instruction.
-OPCODE, OPERAND, KEEP = range(3)
-FIELDS = 4
+OPCODE, FIRST, SECOND, KEEP = range(FIELDS := 4)
 
 # The kinds of operand: an earlier instruction's result, a column of the data, a number.
 RESULT, COLUMN, NUMBER = range(3)
 KIND_BITS = 2
 KIND_MASK = (1 << KIND_BITS) - 1
-# For an instruction that reads no operand.
+# For an instruction that has no second operand.
 NOTHING = COLUMN
 
-# An action is a primitive's symbol, that plus REVERSED (the accumulator is its second argument),
-# or one of the three after those. SUM and GRAM end a block, and their operand is the row weight.
-REVERSED = FIRST_VARIABLE
-LOAD, SUM, GRAM = range(2 * REVERSED, 2 * REVERSED + 3)
+# Where an instruction finds an operand.
+IN_MEMORY, IN_NUMBERS, HELD = range(3)
 
-# Only these take an operand. Any other primitive finds its first argument in the accumulator, and
-# argument ``k`` in the result of the instruction ``k + 1`` before it.
-TAKES_OPERAND = np.array(
+# An action is a primitive's symbol, that plus REVERSED (the accumulator is its second argument),
+# or one of the three after those. COPY does nothing but load. SUM and GRAM end a block, and their
+# second operand is the row weight.
+REVERSED = FIRST_VARIABLE
+COPY, SUM, GRAM = range(2 * REVERSED, 2 * REVERSED + 3)
+
+# Only these have a second operand. Any other primitive finds argument ``k``, beyond its first, in
+# the result of the instruction ``k`` before it.
+TAKES_SECOND = np.array(
     [s in RECORDS and RECORDS[s].inline and RECORDS[s].arity == 2 for s in range(FIRST_VARIABLE)]
 )
 
@@ -41,6 +44,10 @@ def operand(kind: int, index: int) -> int:
 
 
 @inlined
-def opcode(action: int, kind: int) -> int:
-    """Each action has a version for an operand in memory, and one for a number."""
-    return action << 1 | kind >> 1
+def place_of(source: int) -> int:
+    return (source & KIND_MASK) >> 1
+
+
+@inlined
+def opcode(action: int, first_place: int, second_place: int) -> int:
+    return (action * 2 + second_place) * 3 + first_place

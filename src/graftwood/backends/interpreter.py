@@ -49,57 +49,61 @@ class _Writer:
             self._write_block()
 
     def _write_block(self) -> None:
-        builder = self.builder
+        builder, kind = self.builder, ir.VectorType(self.element, self.lanes)
         before = builder.block
         fetch, finish, invalid, done = (builder.append_basic_block() for _ in range(4))
         builder.branch(fetch)
         builder.position_at_end(fetch)
-        self.at = builder.phi(INT64)
-        self.held = Vector(builder, builder.phi(ir.VectorType(self.element, self.lanes)))
+        self.at, previous = builder.phi(INT64), builder.phi(kind)
         self.at.add_incoming(INT64(0), before)
-        self.held.value.add_incoming(self.held.value.type(ir.Undefined), before)
-        self.operand = builder.zext(self._field(ins.OPERAND), INT64)
+        previous.add_incoming(kind(ir.Undefined), before)
         switch = builder.switch(self._field(ins.OPCODE), invalid)
         ir.IRBuilder(invalid).unreachable()
-        result = ir.IRBuilder(finish).phi(self.held.value.type)
-        for opcode, compute in self._cases().items():
-            self._open_case(switch, opcode)
+        result = ir.IRBuilder(finish).phi(kind)
+        for (action, second), compute in self._cases().items():
+            self._enter_case(switch, action, second, previous)
             result.add_incoming(compute().value, builder.block)
             builder.branch(finish)
         for action, add_up in ((ins.SUM, self._sum), (ins.GRAM, self._gram)):
-            self._open_case(switch, ins.opcode(action, ins.COLUMN))
+            self._enter_case(switch, action, ins.IN_MEMORY, previous)
             add_up()
             builder.branch(done)
         builder.position_at_end(finish)
         with builder.if_then(cgutils.is_true(builder, self._field(ins.KEEP))):
             self._store(Vector(builder, result), self._result(0))
         self.at.add_incoming(builder.add(self.at, INT64(1)), builder.block)
-        self.held.value.add_incoming(result, builder.block)
+        previous.add_incoming(result, builder.block)
         builder.branch(fetch)
         builder.position_at_end(done)
 
-    def _open_case(self, switch: ir.SwitchInstr, opcode: int) -> None:
-        case = self.builder.append_basic_block()
-        switch.add_case(INT32(opcode), case)
-        self.builder.position_at_end(case)
+    def _enter_case(self, switch: Any, action: int, second: int, previous: ir.Value) -> None:
+        """Three opcodes lead to each case, and differ in how they fill the accumulator."""
+        builder, case = self.builder, self.builder.append_basic_block()
+        held = ir.IRBuilder(case).phi(previous.type)
+        for first in (ins.IN_MEMORY, ins.IN_NUMBERS, ins.HELD):
+            builder.position_at_end(builder.append_basic_block())
+            switch.add_case(INT64(ins.opcode(action, first, second)), builder.block)
+            value = previous if first == ins.HELD else self._read(ins.FIRST, first).value
+            held.add_incoming(value, builder.block)
+            builder.branch(case)
+        builder.position_at_end(case)
+        self.held = Vector(builder, held)
 
-    def _cases(self) -> dict[int, Callable[[], Vector]]:
-        """For each opcode, what gives the accumulator its next value."""
-        cases: dict[int, Callable[[], Vector]] = {}
-        for kind, read in ((ins.COLUMN, self._from_memory), (ins.NUMBER, self._constant)):
-            cases[ins.opcode(ins.LOAD, kind)] = read
-            for symbol in np.flatnonzero(ins.TAKES_OPERAND).tolist():
-                for action, order in ((symbol, 1), (symbol + ins.REVERSED, -1)):
-                    case = partial(self._with_operand, RECORDS[symbol], read, order)
-                    cases[ins.opcode(action, kind)] = case
+    def _cases(self) -> dict[tuple[int, int], Callable[[], Vector]]:
+        """By action and place of the second operand, what gives the accumulator its next value."""
+        cases = {(ins.COPY, ins.IN_MEMORY): lambda: self.held}
         for symbol, record in RECORDS.items():
-            if not ins.TAKES_OPERAND[symbol]:
+            if ins.TAKES_SECOND[symbol]:
+                for place in (ins.IN_MEMORY, ins.IN_NUMBERS):
+                    for action, order in ((symbol, 1), (symbol + ins.REVERSED, -1)):
+                        cases[action, place] = partial(self._with_second, record, place, order)
+            else:
                 compute = self._in_registers if record.inline else self._in_chunks
-                cases[ins.opcode(symbol, ins.COLUMN)] = partial(compute, record)
+                cases[symbol, ins.IN_MEMORY] = partial(compute, record)
         return cases
 
-    def _with_operand(self, record: Primitive, read: Callable[[], Vector], order: int) -> Any:
-        return record.value(maths, *(self.held, read())[::order])
+    def _with_second(self, record: Primitive, place: int, order: int) -> Any:
+        return record.value(maths, *(self.held, self._read(ins.SECOND, place))[::order])
 
     def _in_registers(self, record: Primitive) -> Any:
         return record.value(maths, self.held)
@@ -107,7 +111,7 @@ class _Writer:
     def _in_chunks(self, record: Primitive) -> Vector:
         """A long function needs registers of its own, so it takes a few at a time from memory."""
         builder, own = self.builder, self._result(0)
-        places = [own, *(self._result(1 + position) for position in range(1, record.arity))]
+        places = [own, *(self._result(position) for position in range(1, record.arity))]
         chunk = _CHUNK_REGISTERS * processor().register_bytes
         self._store(self.held, own)
         with cgutils.for_range(builder, self._opaque(self.width // chunk)) as loop:
@@ -122,14 +126,15 @@ class _Writer:
 
     def _sum(self) -> None:
         """Add the weighted total of the accumulator to the first sum."""
-        self._add_product(self._registers(self.held), self._address(self.operand), INT64(0))
+        weights = self._address(self._field(ins.SECOND))
+        self._add_product(self._registers(self.held), weights, INT64(0))
 
     def _gram(self) -> None:
         """Add the weighted product of operands ``i`` and ``j <= i`` to the sum at ``i, j``."""
         builder = self.builder
         with cgutils.for_range(builder, self.operand_count) as row:
-            weighted = self._load(self._listed(row.index), self.width) * self._from_memory()
-            registers = self._registers(weighted)
+            weights = self._read(ins.SECOND, ins.IN_MEMORY)
+            registers = self._registers(self._load(self._listed(row.index), self.width) * weights)
             first = builder.mul(row.index, self.row_length)
             with cgutils.for_range(builder, builder.add(row.index, INT64(1))) as column:
                 position = builder.add(first, column.index)
@@ -157,7 +162,7 @@ class _Writer:
     def _field(self, field: int) -> ir.Value:
         builder = self.builder
         position = builder.add(builder.mul(self.at, INT64(ins.FIELDS)), INT64(field))
-        return builder.load(builder.gep(self.code, [position]))
+        return builder.zext(builder.load(builder.gep(self.code, [position])), INT64)
 
     def _result(self, back: int) -> ir.Value:
         """Where the instruction ``back`` before this one keeps its result."""
@@ -173,12 +178,11 @@ class _Writer:
         offset = builder.mul(builder.lshr(operand, INT64(ins.KIND_BITS)), INT64(self.width))
         return builder.add(builder.select(is_column, self.block, self.results), offset)
 
-    def _from_memory(self) -> Vector:
-        return self._load(self._address(self.operand), self.width)
-
-    def _constant(self) -> Vector:
-        builder = self.builder
-        index = builder.lshr(self.operand, INT64(ins.KIND_BITS))
+    def _read(self, field: int, place: int) -> Vector:
+        builder, operand = self.builder, self._field(field)
+        if place == ins.IN_MEMORY:
+            return self._load(self._address(operand), self.width)
+        index = builder.lshr(operand, INT64(ins.KIND_BITS))
         value = builder.fptrunc(builder.load(builder.gep(self.constants, [index])), self.element)
         return Vector.splat(builder, value, self.lanes)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from graftwood.backends.instructions import SUM
-from graftwood.backends.lowering import emit, hold, lower_template, lower_tree
+from graftwood.backends.lowering import emit, lower_template, lower_tree
 from graftwood.backends.machine import FIRST_LOSS, SCALED, TARGET, WEIGHT, Machine, machine_for, run
 from graftwood.errors import InputError
 from graftwood.objectives.losses import loss_number
@@ -64,5 +64,5 @@ def _add_losses(
         at = lower_tree(program, 0, forest, root, own_rows - root, machine.columns)
         machine.bound[0], machine.bound[1] = program.notes[own_rows, SCALED], TARGET
         at, error = lower_template(machine, at, loss)
-        emit(program.code, hold(program.code, at, error), SUM, WEIGHT)
+        emit(program.code, at, SUM, error, WEIGHT)
         run(machine, blocks, machine.bound, 0, sums[slot])

@@ -7,19 +7,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graftwood.backends.instructions import (
+    COPY,
+    FIRST,
+    HELD,
     KEEP,
     KIND_BITS,
     KIND_MASK,
-    LOAD,
     NOTHING,
     NUMBER,
     OPCODE,
-    OPERAND,
     RESULT,
     REVERSED,
-    TAKES_OPERAND,
+    SECOND,
+    TAKES_SECOND,
     opcode,
     operand,
+    place_of,
 )
 from graftwood.backends.machine import BARE, ONE, SCALED, Machine, Program
 from graftwood.runtime.arrays import Integers
@@ -37,30 +40,28 @@ def latest(at: int) -> int:
 
 
 @inlined
-def emit(code: Code, at: int, action: int, source: int) -> int:
-    """Write one instruction, and have the one that makes its operand keep it."""
-    kind = source & KIND_MASK
-    code[source >> KIND_BITS if kind == RESULT else at, KEEP] = 1
-    code[at, OPCODE] = opcode(action, kind)
-    code[at, OPERAND] = source
-    code[at, KEEP] = 0
+def keep(code: Code, at: int, source: int) -> None:
+    """Have the instruction that makes this operand keep it. A stray mark at ``at`` is harmless."""
+    code[source >> KIND_BITS if source & KIND_MASK == RESULT else at, KEEP] = 1
+
+
+@inlined
+def emit(code: Code, at: int, action: int, first: int, second: int) -> int:
+    """Write one instruction. Trees are random, so this avoids branches, which would mispredict."""
+    held = first == latest(at)
+    keep(code, at, NOTHING if held else first)
+    keep(code, at, second)
+    code[at, OPCODE] = opcode(action, HELD if held else place_of(first), place_of(second))
+    code[at, FIRST], code[at, SECOND], code[at, KEEP] = first, second, 0
     return at + 1
 
 
 @inlined
-def hold(code: Code, at: int, source: int) -> int:
-    """Bring an operand into the accumulator, unless it is there."""
-    if source == latest(at):
-        return at
-    return emit(code, at, LOAD, source)
-
-
-@inlined
 def combine(code: Code, at: int, symbol: int, left: int, right: int) -> int:
-    """Apply a primitive that takes an operand, to whichever side is in the accumulator."""
+    """Apply a primitive of two operands, starting from whichever is in the accumulator."""
     flipped = right == latest(at)
-    at = hold(code, at, right if flipped else left)
-    return emit(code, at, symbol + REVERSED * flipped, left if flipped else right)
+    first, second = right if flipped else left, left if flipped else right
+    return emit(code, at, symbol + REVERSED * flipped, first, second)
 
 
 @kernel
@@ -85,7 +86,7 @@ def lower_tree(
             result = variables[symbol - FIRST_VARIABLE]
         elif symbol == CONSTANT:
             result = operand(NUMBER, row)
-        elif TAKES_OPERAND[symbol]:
+        elif TAKES_SECOND[symbol]:
             right = notes[row + 1 + forest.sizes[node + 1], SCALED]
             at = combine(code, at, symbol, notes[row + 1, SCALED], right)
             result = latest(at)
@@ -101,18 +102,15 @@ def lower_tree(
 
 @inlined
 def _call(program: Program, at: int, sizes: Integers, node: int, shift: int, symbol: int) -> int:
-    """Apply a primitive that takes no operand: load its arguments, last to first."""
+    """Apply a primitive that has no second operand, after copying any further arguments."""
     code, notes = program.code, program.notes
-    count = arity(symbol)
-    for position in range(count - 1, 0, -1):
+    for position in range(arity(symbol) - 1, 0, -1):
         child = node + 1
         for _ in range(position):
             child += sizes[child]
-        at = emit(code, at, LOAD, notes[child + shift, SCALED])
-        code[at - 1, KEEP] = 1
-    first = notes[node + 1 + shift, SCALED]
-    at = hold(code, at, first) if count == 1 else emit(code, at, LOAD, first)
-    return emit(code, at, symbol, NOTHING)
+        at = emit(code, at, COPY, notes[child + shift, SCALED], NOTHING)
+        keep(code, at, latest(at))
+    return emit(code, at, symbol, notes[node + 1 + shift, SCALED], NOTHING)
 
 
 @kernel

@@ -7,16 +7,22 @@ derivative of its term by each free value.
 from typing import NamedTuple
 
 from graftwood.backends.instructions import (
+    COPY,
     GRAM,
-    KEEP,
-    KIND_BITS,
     KIND_MASK,
-    LOAD,
+    NOTHING,
     NUMBER,
-    RESULT,
     operand,
 )
-from graftwood.backends.lowering import combine, emit, latest, lower_template, lower_tree, product
+from graftwood.backends.lowering import (
+    combine,
+    emit,
+    keep,
+    latest,
+    lower_template,
+    lower_tree,
+    product,
+)
 from graftwood.backends.machine import (
     ADJOINT,
     BARE,
@@ -72,7 +78,7 @@ def lower_residual(
         root += forest.sizes[root] if root >= start else 1
     halfway = _add_column(machine, at, table, 0, residual, 0)
     at, columns = _lower_derivatives(machine, halfway, forest, start, end, table, count)
-    emit(program.code, at, GRAM, WEIGHT)
+    emit(program.code, at, GRAM, NOTHING, WEIGHT)
     return Layout(count, columns, shift, halfway)
 
 
@@ -83,10 +89,9 @@ def _add_column(
     """GRAM reads its columns from memory."""
     code = machine.program.code
     if source & KIND_MASK == NUMBER:
-        at = emit(code, at, LOAD, source)
+        at = emit(code, at, COPY, source, NOTHING)
         source = latest(at)
-    if source & KIND_MASK == RESULT:
-        code[source >> KIND_BITS, KEEP] = 1
+    keep(code, at, source)
     table[SOURCE, column], table[PARAMETER, column] = source, parameter
     return at
 

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graftwood.backends.instructions import GRAM, KEEP, OPCODE, OPERAND
-from graftwood.backends.lowering import emit
+from graftwood.backends.instructions import GRAM, HELD, IN_MEMORY, OPCODE, SECOND, opcode
 from graftwood.backends.machine import WEIGHT, Machine, machine_for, run
 from graftwood.fitting.derivatives import PARAMETER, SOURCE, TERM, Layout, lower_residual
 from graftwood.fitting.normal_equations import eliminate, solve
@@ -132,11 +131,11 @@ def _pass(fitter: Fitter, blocks: Bytes, layout: Layout, gram: Floats, columns: 
         for column in range(row + 1):
             gram[row, column] = 0.0
     at = layout.halfway
-    saved = code[at, OPCODE], code[at, OPERAND], code[at, KEEP]
+    saved = code[at, OPCODE], code[at, SECOND]
     if columns <= layout.linear:
-        emit(code, at, GRAM, WEIGHT)
+        code[at, OPCODE], code[at, SECOND] = opcode(GRAM, HELD, IN_MEMORY), WEIGHT
     run(fitter.machine, blocks, fitter.table[SOURCE], columns, gram)
-    code[at, OPCODE], code[at, OPERAND], code[at, KEEP] = saved
+    code[at, OPCODE], code[at, SECOND] = saved
 
 
 @inlined
