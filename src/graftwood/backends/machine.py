@@ -44,6 +44,7 @@ class Program(NamedTuple):
     code: NDArray[np.int32]
     numbers: Floats
     notes: Integers
+    pending: Integers  # the nodes of the tree in hand that need instructions
 
 
 class Machine(NamedTuple):
@@ -66,12 +67,15 @@ def _templates() -> Forest:
 def machine_for(data: Dataset, nodes: int, derivatives: bool = False) -> Machine:
     """A machine for individuals with up to ``nodes`` nodes and outer parameters."""
     templates = _templates()
-    rows = len(templates.symbols) + nodes
+    rows = len(templates.symbols) + nodes + 1
     length = (nodes + 4) * (_VALUE_INSTRUCTIONS + derivatives * _DERIVATIVE_INSTRUCTIONS)
     program = Program(
-        np.zeros((length, FIELDS), np.int32), np.ones(rows), np.zeros((rows, 5), np.int64)
+        np.zeros((length, FIELDS), np.int32),
+        np.ones(rows),
+        np.zeros((rows, 5), np.int64),
+        np.zeros(rows, np.int64),
     )
-    columns = np.arange(len(data.names)) + FIRST_INPUT_COLUMN
+    columns = np.arange(len(data.names) + 1) + FIRST_INPUT_COLUMN
     return Machine(
         program,
         templates,

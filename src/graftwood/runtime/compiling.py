@@ -6,6 +6,7 @@ from typing import Any, Generic, ParamSpec, TypeVar, cast
 
 import numba
 from numba.core.registry import CPUDispatcher
+from numba.extending import intrinsic
 
 from graftwood.runtime.cache import compile_once
 from graftwood.runtime.references import lighten
@@ -60,3 +61,15 @@ class Entry(Generic[P, R]):
 def routine(function: Callable[..., None], signature: Any) -> Any:
     """Compile a C function. Kernels get its ``address`` as data, so one kernel serves many."""
     return compile_once(function, partial(numba.cfunc, signature, **_OPTIONS))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def pick(typing_context: Any, condition: Any, yes: Any, no: Any) -> Any:
+    """In a kernel, ``yes if condition else no`` for integers, with no branch to mispredict."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        chosen = builder.select(*values)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
+
+    return numba.int64(numba.boolean, numba.int64, numba.int64), generate

@@ -3,7 +3,7 @@
 import numpy as np
 
 from graftwood.primitives.catalogue import PRIMITIVES
-from graftwood.runtime.compiling import inlined
+from graftwood.runtime.compiling import inlined, pick
 
 CONSTANT, FIRST_PRIMITIVE = 0, 1
 SYMBOLS = {record: FIRST_PRIMITIVE + at for at, record in enumerate(PRIMITIVES.values())}
@@ -20,4 +20,4 @@ MOST_ARGUMENTS = int(_ARITIES.max())
 
 @inlined
 def arity(symbol: int) -> int:
-    return int(_ARITIES[symbol if symbol < FIRST_VARIABLE else FIRST_VARIABLE])
+    return int(_ARITIES[pick(symbol < FIRST_VARIABLE, symbol, FIRST_VARIABLE)])
