@@ -5,6 +5,9 @@ billions of nodes times rows a second, from the best of several tries. graftwood
 turning a population that it has not seen into instructions, and the mean squared error. Operon is
 timed with and without the error, and gets the better. `agree` is the share of well-behaved
 formulas on whose error the two agree within 1%.
+
+graftwood stops scoring a formula at its first NaN, which about half of the mixed ones give. The
+`finite` rows keep only the mixed formulas that have none, and so show the arithmetic alone.
 """
 
 import argparse
@@ -12,6 +15,7 @@ import random
 import time
 from collections.abc import Callable
 from importlib.util import find_spec
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -76,7 +80,8 @@ def operon_try(texts: list[str], table: Any) -> Callable[[], tuple[float, Any]]:
     return attempt
 
 
-def compare(texts: list[str], nodes: int, table: Any) -> dict[str, float]:
+def compare(texts: list[str], table: Any) -> dict[str, float]:
+    nodes = sum(graftwood.Formula.parse(text, COLUMNS).size for text in texts)
     work = nodes * len(table) / 1e9
     engines = [graftwood_try, operon_try] if find_spec("pyoperon") else [graftwood_try]
     attempts = [engine(texts, table) for engine in engines]
@@ -105,9 +110,13 @@ def main() -> None:
         texts = [random_formula(size, functions, chance) for size in sizes]
         for rows in options.rows:
             table = np.random.default_rng(options.seed).uniform(0.5, 2, (len(COLUMNS) + 1, rows))
-            figures = compare(texts, sum(sizes), table.astype(np.float32).T)
-            lines.append({"mix": mix, "rows": rows, **figures})
-    print(pd.DataFrame(lines).round(2).to_string(index=False))
+            table = table.astype(np.float32).T
+            lines.append({"mix": mix, "rows": rows, **compare(texts, table)})
+            if functions:
+                _, errors = graftwood_try(texts, table)()
+                finite = list(compress(texts, np.isfinite(errors)))
+                lines.append({"mix": "mixed, finite", "rows": rows, **compare(finite, table)})
+    print(pd.DataFrame(lines).sort_values(["mix", "rows"]).round(2).to_string(index=False))
 
 
 if __name__ == "__main__":

@@ -26,6 +26,7 @@ from graftwood.trees.symbols import RECORDS
 # and how many; where the sums are, to which it adds, and how many of them make a row.
 _ARGUMENTS = 10
 _PARTIAL_SUMS = 2
+# A long function works on this many registers at once, which leaves it room for its own values.
 _CHUNK_REGISTERS = 4
 
 
@@ -47,6 +48,10 @@ class _Writer:
         with cgutils.for_range(builder, self.blocks) as loop:
             self.block = builder.add(first_block, builder.mul(loop.index, self.stride))
             self._write_block()
+            # No later row can make up for a NaN, and a good share of random formulas give one.
+            first_sum = builder.load(self.sums)
+            with builder.if_then(builder.fcmp_unordered("uno", first_sum, first_sum), likely=False):
+                loop.do_break()
 
     def _write_block(self) -> None:
         builder, kind = self.builder, ir.VectorType(self.element, self.lanes)
@@ -105,11 +110,17 @@ class _Writer:
     def _with_second(self, record: Primitive, place: int, order: int) -> Any:
         return record.value(maths, *(self.held, self._read(ins.SECOND, place))[::order])
 
-    def _in_registers(self, record: Primitive) -> Any:
-        return record.value(maths, self.held)
+    def _in_registers(self, record: Primitive) -> Vector:
+        pieces = [record.value(maths, piece) for piece in self._split(self.held, _CHUNK_REGISTERS)]
+        while len(pieces) > 1:
+            first, second, *rest = pieces
+            order = ir.VectorType(INT32, 2 * first.lanes)(list(range(2 * first.lanes)))
+            joined = self.builder.shuffle_vector(first.value, second.value, order)
+            pieces = [*rest, Vector(self.builder, joined)]
+        return pieces[0]  # type: ignore[no-any-return]
 
     def _in_chunks(self, record: Primitive) -> Vector:
-        """A long function needs registers of its own, so it takes a few at a time from memory."""
+        """A loop through memory is a little slower, but its code is shorter."""
         builder, own = self.builder, self._result(0)
         places = [own, *(self._result(position) for position in range(1, record.arity))]
         chunk = _CHUNK_REGISTERS * processor().register_bytes
@@ -127,14 +138,14 @@ class _Writer:
     def _sum(self) -> None:
         """Add the weighted total of the accumulator to the first sum."""
         weights = self._address(self._field(ins.SECOND))
-        self._add_product(self._registers(self.held), weights, INT64(0))
+        self._add_product(self._split(self.held), weights, INT64(0))
 
     def _gram(self) -> None:
         """Add the weighted product of operands ``i`` and ``j <= i`` to the sum at ``i, j``."""
         builder = self.builder
         with cgutils.for_range(builder, self.operand_count) as row:
             weights = self._read(ins.SECOND, ins.IN_MEMORY)
-            registers = self._registers(self._load(self._listed(row.index), self.width) * weights)
+            registers = self._split(self._load(self._listed(row.index), self.width) * weights)
             first = builder.mul(row.index, self.row_length)
             with cgutils.for_range(builder, builder.add(row.index, INT64(1))) as column:
                 position = builder.add(first, column.index)
@@ -153,8 +164,8 @@ class _Writer:
         place = builder.gep(self.sums, [position])
         builder.store(builder.fadd(builder.load(place), builder.fpext(total, FLOAT64)), place)
 
-    def _registers(self, vector: Vector) -> list[Vector]:
-        lanes = processor().register_bytes // self.number_bytes
+    def _split(self, vector: Vector, registers: int = 1) -> list[Vector]:
+        lanes = registers * processor().register_bytes // self.number_bytes
         picks = np.arange(self.lanes).reshape(-1, lanes).tolist()
         shuffle = partial(self.builder.shuffle_vector, vector.value, vector.value)
         return [Vector(self.builder, shuffle(ir.VectorType(INT32, lanes)(p))) for p in picks]

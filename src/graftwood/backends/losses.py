@@ -1,5 +1,7 @@
 """Scoring a whole population."""
 
+import math
+
 import numpy as np
 
 from graftwood.backends.instructions import SUM
@@ -60,6 +62,8 @@ def _add_losses(
 ) -> None:
     program, own_rows = machine.program, len(machine.templates.symbols)
     for slot in range(first, last):
+        if math.isnan(sums[slot, 0, 0]):
+            continue
         root = forest.starts[slot]
         at = lower_tree(program, 0, forest, root, own_rows - root, machine.columns)
         machine.bound[0], machine.bound[1] = program.notes[own_rows, SCALED], TARGET
