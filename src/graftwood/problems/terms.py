@@ -11,8 +11,8 @@ from graftwood.runtime.arrays import Floats
 from graftwood.search.archive import TWIN_TOLERANCE, Archive, Scores
 from graftwood.trees.dataset import Dataset
 from graftwood.trees.forest import Forest
+from graftwood.trees.grammar import Grammar, Signature, make_grammar
 from graftwood.trees.symbols import CONSTANT, FIRST_VARIABLE, SYMBOLS
-from graftwood.variation.grammar import Grammar, Signature, make_grammar
 from graftwood.variation.moves import Mix, Move, running_chances
 
 _MOVES = {

@@ -9,7 +9,7 @@ from graftwood.runtime.threads import Workers
 from graftwood.search.archive import Archive, Scores, empty_archive, merge
 from graftwood.selection.tournament import tournaments
 from graftwood.trees.forest import Forest, empty_forest
-from graftwood.variation.grammar import Grammar
+from graftwood.trees.grammar import Grammar
 from graftwood.variation.moves import Mix, Move, room_for, running_chances, vary
 
 # The batch does not depend on the number of threads, and so neither does the result.
@@ -19,7 +19,7 @@ _RIVALS, _REACH = 1, 3 * _WIDTH
 _FIRST_TREE_SIZE = 12
 
 
-class Problem(Protocol):
+class ArchiveProblem(Protocol):
     """What the search needs to know of a task."""
 
     grammar: Grammar
@@ -39,7 +39,7 @@ class Problem(Protocol):
 class Evolution:
     """A search in progress. Its whole state is the archive and the count of steps."""
 
-    def __init__(self, problem: Problem, seed: int, workers: Workers) -> None:
+    def __init__(self, problem: ArchiveProblem, seed: int, workers: Workers) -> None:
         self.problem, self.seed, self.workers = problem, seed, workers
         self.steps = self.evaluations = 0
         mix, trees = problem.mix, problem.most_trees

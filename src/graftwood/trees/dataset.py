@@ -10,7 +10,7 @@ from graftwood.errors import InputError
 from graftwood.formulas.nodes import default_names
 from graftwood.runtime.arrays import Bytes, aligned_bytes
 from graftwood.runtime.processor import processor
-from graftwood.trees.population import distinct_names
+from graftwood.trees.language import distinct_names
 
 # The order of the columns within a block.
 TARGET_COLUMN, WEIGHT_COLUMN, FIRST_INPUT_COLUMN = range(3)

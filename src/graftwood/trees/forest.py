@@ -1,11 +1,12 @@
 """Many individuals in a few flat arrays: what every kernel reads and writes."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from graftwood.runtime.arrays import Flags, Floats, Integers
-from graftwood.runtime.compiling import kernel
+from graftwood.runtime.compiling import Entry, kernel
 
 
 class Forest(NamedTuple):
@@ -41,6 +42,30 @@ def empty_forest(slots: int, room: int, most_trees: int) -> Forest:
     )
 
 
+def plain_sums(slots: int, trees: int) -> Floats:
+    """Outer parameters that change nothing: no offset, and weights of 1."""
+    outer = np.ones((slots, 1 + trees))
+    outer[:, 0] = 0.0
+    return outer
+
+
+def pick_slots(forest: Forest, slots: Integers) -> Forest:
+    """A forest of these slots, which shares its nodes with the first."""
+    symbols, values, free, sizes, starts, lengths, outer = forest
+    return Forest(symbols, values, free, sizes, starts[slots], lengths[slots], outer.take(slots, 0))
+
+
+def join_forests(forests: Sequence[Forest]) -> Forest:
+    """A copy of their slots, one after another, with no unused nodes."""
+    parts = []
+    for forest in forests:
+        shifts = forest.starts - (np.cumsum(forest.lengths) - forest.lengths)
+        nodes = np.arange(forest.lengths.sum()) + np.repeat(shifts, forest.lengths)
+        parts.append([*(field[nodes] for field in forest[:4]), *forest[4:]])
+    joined = Forest(*map(np.concatenate, zip(*parts, strict=True)))
+    return joined._replace(starts=np.cumsum(joined.lengths) - joined.lengths)
+
+
 @kernel
 def copy_nodes(source: Forest, first: int, last: int, target: Forest, at: int) -> int:
     """Copy a run of nodes to ``at``, and return where the copy ends."""
@@ -60,3 +85,23 @@ def copy_individual(source: Forest, slot: int, target: Forest, target_slot: int)
     target.lengths[target_slot] = length
     for at in range(source.outer.shape[1]):
         target.outer[target_slot, at] = source.outer[slot, at]
+
+
+@kernel
+def depth_of(sizes: Integers, first: int, last: int, ends: Integers) -> int:
+    """The depth of the deepest tree in a run. ``ends`` is a stack with a row for each level."""
+    deepest = depth = 0
+    for node in range(first, last):
+        while depth and ends[depth - 1, 0] <= node:
+            depth -= 1
+        deepest = max(deepest, depth)
+        ends[depth, 0] = node + sizes[node]
+        depth += sizes[node] > 1
+    return deepest
+
+
+@Entry
+def measure_depths(forest: Forest, ends: Integers, depths: Integers) -> None:
+    for slot in range(len(depths)):
+        start = forest.starts[slot]
+        depths[slot] = depth_of(forest.sizes, start, start + forest.lengths[slot], ends)

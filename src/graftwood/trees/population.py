@@ -1,85 +1,184 @@
-"""Formulas into flat arrays, and back."""
+"""Trees into flat arrays, and back."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Self
+from numbers import Integral
+from typing import Any, Self, overload
 
 import numpy as np
+from numpy.typing import NDArray
 
 from graftwood.errors import InputError
-from graftwood.formulas.formula import Formula
 from graftwood.formulas.nodes import Node, Variable, subtree_sizes
-from graftwood.formulas.parsing import parse_nodes
-from graftwood.primitives.record import Primitive
-from graftwood.trees.forest import Forest
-from graftwood.trees.symbols import (
-    ADD,
-    CONSTANT,
-    FIRST_VARIABLE,
-    MUL,
-    RECORDS,
-    SYMBOLS,
-)
+from graftwood.primitives.catalogue import PRIMITIVES
+from graftwood.runtime.arrays import Integers
+from graftwood.trees.forest import Forest, join_forests, measure_depths, pick_slots, plain_sums
+from graftwood.trees.language import Language
+from graftwood.trees.symbols import ADD, CONSTANT, FIRST_VARIABLE, MUL, RECORDS, symbol_of
+from graftwood.trees.tree import Tree
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Population:
-    """Formulas over named columns, laid out for the kernels.
+    """Individuals in one language, laid out for the kernels. It never changes.
+
+    An index gives a ``Formula`` in a numeric language and a ``Tree`` in any other, or a tuple of
+    them if an individual has several. A slice, a list of indices or a mask gives a population,
+    and ``+`` joins two.
 
     >>> population = Population.parse(["x0*sin(x1)", "x0/(1 + x1)"], ["x0", "x1"])
     >>> len(population), str(population[1])
     (2, 'x0/(1 + x1)')
+    >>> (population + population[:1]).sizes.tolist()
+    [4, 5, 4]
     """
 
     forest: Forest
-    names: tuple[str, ...]
+    language: Language
 
     @classmethod
-    def parse(cls, texts: Iterable[str], names: Iterable[str]) -> Self:
-        """One individual for each text."""
+    def parse(cls, texts: Iterable[str | Sequence[str]], names: Iterable[str] | Language) -> Self:
+        """One individual for each text, or for each list of texts if it has several trees.
+
+        With ``names`` in place of a language, the texts may use every built-in primitive.
+        """
         if isinstance(texts, str):
             raise InputError("Population.parse takes a list of formulas; put this one in a list")
-        names = distinct_names(names)
-        columns = {name: column for column, name in enumerate(names)}
-        return cls(plant([parse_nodes(text, columns) for text in texts]), names)
+        language = names if isinstance(names, Language) else _all_primitives(names)
+        listed = (text if isinstance(text, list | tuple) else [text] for text in texts)
+        return cls.of([[Tree.parse(t, language) for t in trees] for trees in listed], language)
+
+    @classmethod
+    def of(cls, individuals: Iterable[Tree | Sequence[Tree]], language: Language) -> Self:
+        """These trees, checked against the language.
+
+        >>> language = Language(["+"], ["x"])
+        >>> Population.of([Tree.parse("x + x", language)], language).depths.tolist()
+        [1]
+        """
+        listed = [[one] if isinstance(one, Tree) else one for one in individuals]
+        for individual in listed:
+            _check(individual, language)
+        trees = [tree for individual in listed for tree in individual]
+        forest = _packed(
+            [symbol for tree in trees for symbol in tree.symbols],
+            [value for tree in trees for value in tree.values],
+            [size for tree in trees for size in tree.sizes],
+            [sum(tree.size for tree in individual) for individual in listed],
+            len(language.branches),
+        )
+        return cls(forest, language)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The names of the variables."""
+        return self.language.names
+
+    @property
+    def sizes(self) -> Integers:
+        """The number of nodes in each individual."""
+        return self.forest.lengths.copy()
+
+    @property
+    def depths(self) -> Integers:
+        """The depth of each individual's deepest tree. A lone terminal has depth 0."""
+        depths = np.zeros(len(self), np.int64)
+        ends = np.zeros((self.forest.lengths.max(initial=0), 1), np.int64)
+        measure_depths(self.forest, ends, depths)
+        return depths
+
+    def trees(self, slot: int) -> tuple[Tree, ...]:
+        """The trees of one individual."""
+        forest, root, trees = self.forest, int(self.forest.starts[slot]), []
+        for _ in self.language.branches:
+            span = slice(root, root := root + int(forest.sizes[root]))
+            symbols, values = forest.symbols[span].tolist(), forest.values[span].tolist()
+            trees.append(Tree(tuple(symbols), tuple(values), self.language))
+        return tuple(trees)
+
+    def text(self, slot: int) -> str:
+        """One individual as it prints, with a line for each of several trees."""
+        if len(trees := self.trees(slot)) == 1:
+            return str(trees[0])
+        named = zip(self.language.branches, trees, strict=True)
+        return "\n".join(f"{branch.name} = {tree}" for branch, tree in named)
 
     def __len__(self) -> int:
         return len(self.forest.starts)
 
-    def __getitem__(self, slot: int) -> Formula:
-        return Formula(nodes_of(self.forest, slot), self.names)
+    @overload
+    def __getitem__(self, index: int) -> Any: ...
+    @overload
+    def __getitem__(self, index: slice | Sequence[int] | NDArray[Any]) -> Self: ...
+    def __getitem__(self, index: Any) -> Any:
+        if not isinstance(index, Integral):
+            slots = np.arange(len(self))[index].ravel()
+            return type(self)(pick_slots(self.forest, slots), self.language)
+        trees = self.trees(int(index))
+        shown = tuple(tree.to_formula() for tree in trees) if self.language.numeric else trees
+        return shown if len(shown) > 1 else shown[0]
+
+    def __iter__(self) -> Iterator[Any]:
+        return (self[slot] for slot in range(len(self)))
+
+    def __add__(self, other: Self) -> Self:
+        if not isinstance(other, Population):
+            return NotImplemented
+        if other.language != self.language:
+            raise InputError(
+                f"populations in {self.language} and {other.language} cannot be joined"
+            )
+        return type(self)(join_forests([self.forest, other.forest]), self.language)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A slice shares all of its source's nodes, which a copy has no use for.
+        return type(self), (join_forests([self.forest]), self.language)
+
+    def __repr__(self) -> str:
+        return f"<Population of {len(self)} in {self.language}>"
 
 
-def distinct_names(names: Iterable[str]) -> tuple[str, ...]:
-    """The names as text. Two columns of one name would make a formula ambiguous."""
-    seen: dict[str, None] = {}
-    for name in map(str, names):
-        if name in seen:
-            raise InputError(f'two columns are named "{name}"; rename one of them')
-        seen[name] = None
-    return tuple(seen)
+def _all_primitives(names: Iterable[str]) -> Language:
+    return Language(list(PRIMITIVES), list(names), constants=(-1, 1))
+
+
+def _check(individual: Sequence[Tree], language: Language) -> None:
+    if len(individual) != len(language.branches):
+        raise InputError(
+            f"an individual in this language has {len(language.branches)} trees, "
+            f"not {len(individual)}"
+        )
+    for branch, tree in enumerate(individual):
+        if tree.language != language:
+            raise InputError(f"{tree} is in {tree.language}, not in {language}")
+        tree.check(branch)
 
 
 def plant(trees: Sequence[Sequence[Node]]) -> Forest:
     """A forest of one tree to a slot, node for node, with all constants free."""
     nodes = [node for tree in trees for node in tree]
-    lengths = np.array([len(tree) for tree in trees], np.int64)
-    symbols = np.array([_symbol(node) for node in nodes], np.int64)
-    return Forest(
-        symbols=symbols,
-        values=np.array([node if isinstance(node, float) else 1.0 for node in nodes]),
-        free=symbols == CONSTANT,
-        sizes=np.array([size for tree in trees for size in subtree_sizes(tree)], np.int64),
-        starts=np.cumsum(lengths) - lengths,
-        lengths=lengths,
-        outer=np.tile([0.0, 1.0], (len(trees), 1)),
+    return _packed(
+        [symbol_of(node) for node in nodes],
+        [node if isinstance(node, float) else 1.0 for node in nodes],
+        [size for tree in trees for size in subtree_sizes(tree)],
+        [len(tree) for tree in trees],
+        trees=1,
     )
 
 
-def _symbol(node: Node) -> int:
-    if isinstance(node, Primitive):
-        return SYMBOLS[node]
-    return FIRST_VARIABLE + node.column if isinstance(node, Variable) else CONSTANT
+def _packed(
+    symbols: list[int], values: list[float], sizes: list[int], lengths: list[int], trees: int
+) -> Forest:
+    numbers, counts = np.array(symbols, np.int64), np.array(lengths, np.int64)
+    return Forest(
+        symbols=numbers,
+        values=np.array(values, np.float64),
+        free=numbers == CONSTANT,
+        sizes=np.array(sizes, np.int64),
+        starts=np.cumsum(counts) - counts,
+        lengths=counts,
+        outer=plain_sums(len(lengths), trees),
+    )
 
 
 def nodes_of(forest: Forest, slot: int) -> tuple[Node, ...]:

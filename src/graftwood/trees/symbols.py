@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from graftwood.formulas.nodes import Node, Variable
 from graftwood.primitives.catalogue import PRIMITIVES
+from graftwood.primitives.record import Primitive
 from graftwood.runtime.compiling import inlined, pick
 
 CONSTANT, FIRST_PRIMITIVE = 0, 1
@@ -21,3 +23,9 @@ MOST_ARGUMENTS = int(_ARITIES.max())
 @inlined
 def arity(symbol: int) -> int:
     return int(_ARITIES[pick(symbol < FIRST_VARIABLE, symbol, FIRST_VARIABLE)])
+
+
+def symbol_of(node: Node) -> int:
+    if isinstance(node, Primitive):
+        return SYMBOLS[node]
+    return FIRST_VARIABLE + node.column if isinstance(node, Variable) else CONSTANT

@@ -4,8 +4,7 @@ from graftwood.runtime.arrays import Integers
 from graftwood.runtime.compiling import inlined, kernel
 from graftwood.runtime.streams import Stream, bell, below, weighted
 from graftwood.trees.forest import Forest
-from graftwood.trees.symbols import CONSTANT
-from graftwood.variation.grammar import (
+from graftwood.trees.grammar import (
     ARITY,
     FIRST_ARGUMENT_TYPE,
     FUNCTION,
@@ -13,6 +12,7 @@ from graftwood.variation.grammar import (
     TERMINAL,
     Grammar,
 )
+from graftwood.trees.symbols import CONSTANT
 
 _DRAWS = 4
 

@@ -11,7 +11,7 @@ from graftwood.runtime.arrays import Floats, Integers
 from graftwood.runtime.compiling import Entry, inlined, kernel
 from graftwood.runtime.streams import Stream, bell, below, uniform, weighted
 from graftwood.trees.forest import Forest, copy_nodes
-from graftwood.variation.grammar import (
+from graftwood.trees.grammar import (
     ARITY,
     FIRST_ARGUMENT_TYPE,
     FUNCTION,

@@ -1,0 +1,206 @@
+"""The vocabulary of a run: which symbols there are, and which trees an individual has."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from itertools import count
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+from graftwood.errors import InputError, unknown_name
+from graftwood.primitives.catalogue import OPERATORS, primitive
+from graftwood.primitives.record import Primitive
+from graftwood.trees.grammar import Signature, make_grammar, stack_grammars
+from graftwood.trees.symbols import CONSTANT, FIRST_VARIABLE, SYMBOLS
+from graftwood.trees.words import Constants, Function, Input, Literal
+
+Word = Primitive | Function | Input | Literal
+Functions = Iterable[str | Function | Callable[..., Any]] | Mapping[str, Callable[..., Any]]
+
+# How ``Branch.uses`` names the random constants.
+CONSTANTS_NAME = "constants"
+
+
+class Branch(NamedTuple):
+    """One tree of an individual. Left out, its symbols and its type are the language's.
+
+    >>> language = Language(["+"], ["x", "y"], trees=[Branch("left", ["+", "x"]), Branch("right")])
+    >>> len(language.branches)
+    2
+    """
+
+    name: str
+    uses: Collection[str] | None = None
+    returns: Any = None
+
+
+class Language:
+    """What trees are made of.
+
+    ``functions`` holds names of built-in primitives and Python functions, or maps names to Python
+    functions. ``variables`` holds names, or maps them to types. ``literals`` holds values of any
+    kind, or maps names to them. ``constants`` is a range, or ``Constants``. ``trees`` is the number
+    of trees in an individual, or a ``Branch`` for each. Every terminal is as likely as any other,
+    and so is every function.
+
+    A tree, and a variable without a type, is a float if some function deals in floats, and
+    otherwise fits anywhere. ``returns`` gives the tree another type.
+
+    >>> language = Language(["+", "*", "sin"], ["x"], literals=[1], constants=(-5, 5))
+    >>> [word.name for word in language.words.values()], language.numeric
+    (['add', 'mul', 'sin', 'x', '1'], True)
+
+    ``words`` says what each symbol stands for. Built-in primitives and variables have the numbers
+    of ``trees.symbols``; other functions and then the literals follow. ``CONSTANT`` has no word.
+    A ``numeric`` language has only built-in primitives and floats, so the SIMD interpreter runs
+    its trees: they hold each literal as a ``CONSTANT`` that is not free.
+    """
+
+    def __init__(
+        self,
+        functions: Functions,
+        variables: Iterable[str] | Mapping[str, Any] = (),
+        literals: Iterable[Any] | Mapping[str, Any] = (),
+        constants: Constants | Sequence[float] | None = None,
+        *,
+        returns: Any = None,
+        trees: int | Sequence[Branch] = 1,
+    ) -> None:
+        called, fixed = _functions(functions), _literals(literals)
+        usual = float if any(float in (f.result, *f.arguments) for f in called) else Any
+        inputs = _inputs(variables, usual)
+        self.names = tuple(variable.name for variable in inputs)
+        self.constants = _constants(constants)
+        self.branches = _branches(trees, returns or usual)
+        self.numeric = (
+            all(isinstance(function, Primitive) for function in called)
+            and all(variable.result in (float, Any) for variable in inputs)
+            and all(_is_number(literal.value) for literal in fixed)
+        )
+        self.words = _numbered([*called, *inputs, *fixed], FIRST_VARIABLE + len(inputs))
+        # For each branch, the symbols that its tree may hold.
+        self.signatures = tuple(map(self._signatures, self.branches))
+        steps = self.constants.steps if self.constants else ()
+        each = zip(self.signatures, self.branches, strict=True)
+        self.grammars = stack_grammars([make_grammar(s, b.returns, steps) for s, b in each])
+
+    @property
+    def constant_type(self) -> type:
+        return int if self.constants and self.constants.integers and not self.numeric else float
+
+    def symbol(self, name: str) -> int:
+        """The number of the word with this name.
+
+        >>> Language(["+"], ["x", "y"]).symbol("y") - FIRST_VARIABLE
+        1
+        """
+        symbols = {word.name: symbol for symbol, word in self.words.items()}
+        if self.constants:
+            symbols.setdefault(CONSTANTS_NAME, CONSTANT)
+        name = OPERATORS[name].name if name in OPERATORS else name
+        if name not in symbols:
+            raise unknown_name("symbol", name, symbols)
+        return symbols[name]
+
+    def _signatures(self, branch: Branch) -> dict[int, Signature]:
+        used = {CONSTANT, *self.words} if branch.uses is None else {*map(self.symbol, branch.uses)}
+        chance = float(self.constants is not None and CONSTANT in used)
+        signatures = {CONSTANT: Signature("a constant", (), self.constant_type, chance)}
+        for symbol, word in self.words.items():
+            if symbol not in used:
+                continue
+            if self.numeric and isinstance(word, Literal):
+                signatures[symbol] = Signature(word.name, (), float, number=word.value)
+            else:
+                arguments = word.arguments if isinstance(word, Primitive | Function) else ()
+                signatures[symbol] = Signature(word.name, arguments, word.result)
+        return signatures
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, Language) and self._key() == other._key())
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def _key(self) -> tuple[Any, ...]:
+        return tuple(tuple((at, s[:3]) for at, s in used.items()) for used in self.signatures)
+
+    def __repr__(self) -> str:
+        return f"<Language of {', '.join(word.name for word in self.words.values())}>"
+
+
+def distinct_names(names: Iterable[str]) -> tuple[str, ...]:
+    """The names as text. Two columns of one name would make a formula ambiguous."""
+    seen: dict[str, None] = {}
+    for name in map(str, names):
+        if name in seen:
+            raise InputError(f'two columns are named "{name}"; rename one of them')
+        seen[name] = None
+    return tuple(seen)
+
+
+def _numbered(words: Sequence[Word], first_own: int) -> dict[int, Word]:
+    numbered: dict[int, Word] = {}
+    own, names = count(first_own), set()
+    for word in words:
+        # A call has brackets, so a column may share its name with a function.
+        if (key := (word.name, isinstance(word, Primitive | Function))) in names:
+            raise InputError(f'two symbols are named "{word.name}"; rename or drop one of them')
+        names.add(key)
+        if isinstance(word, Primitive):
+            numbered[SYMBOLS[word]] = word
+        else:
+            numbered[FIRST_VARIABLE + word.column if isinstance(word, Input) else next(own)] = word
+    return numbered
+
+
+def _functions(functions: Functions) -> list[Primitive | Function]:
+    if isinstance(functions, Mapping):
+        return [Function.of(call, name) for name, call in functions.items()]
+    return [_function(given) for given in _listed("functions", functions)]
+
+
+def _function(given: Any) -> Primitive | Function:
+    if isinstance(given, str):
+        return primitive(given)
+    if isinstance(given, Function):
+        return given
+    if not callable(given):
+        raise InputError(f"{given!r} is neither a function nor a name; values go in literals")
+    return Function.of(given)
+
+
+def _inputs(variables: Iterable[str] | Mapping[str, Any], usual: Any) -> list[Input]:
+    types = variables if isinstance(variables, Mapping) else {}
+    names = distinct_names(_listed("variables", variables))
+    return [Input(name, types.get(name, usual), column) for column, name in enumerate(names)]
+
+
+def _literals(literals: Iterable[Any] | Mapping[str, Any]) -> list[Literal]:
+    if isinstance(literals, Mapping):
+        return [Literal(name, type(value), value) for name, value in literals.items()]
+    return [Literal(repr(value), type(value), value) for value in _listed("literals", literals)]
+
+
+def _listed(label: str, given: Any) -> list[Any]:
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        raise InputError(f"{label} is {given!r}; give a list, such as [{given!r}]")
+    # A set has another order in each process, and one seed must give one result.
+    return sorted(given, key=str) if isinstance(given, set | frozenset) else list(given)
+
+
+def _constants(given: Any) -> Constants | None:
+    if given is None or isinstance(given, Constants):
+        return given
+    if not (isinstance(given, Sequence) and len(given) == 2):
+        raise InputError(f"constants is {given!r}; give a range such as (-1, 1), or None")
+    return Constants(*given)
+
+
+def _branches(trees: int | Sequence[Branch], returns: Any) -> tuple[Branch, ...]:
+    given = [Branch(f"tree{at}") for at in range(trees)] if isinstance(trees, Integral) else trees
+    if not (isinstance(given, Sequence) and given and all(isinstance(b, Branch) for b in given)):
+        raise InputError(f"trees is {trees!r}; give a number of 1 or more, or a list of Branch")
+    return tuple(branch._replace(returns=branch.returns or returns) for branch in given)
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and value == value
