@@ -8,6 +8,7 @@ imports, has one signature, and compiles under a file lock.
 import hashlib
 import logging
 import os
+import pickle
 import re
 import sys
 import threading
@@ -47,7 +48,7 @@ def compile_once(function: Any, jit: Callable[..., Any]) -> Any:
             folder.mkdir(parents=True, exist_ok=True)
             with _locked(folder), event.install_listener("numba:compile", _Notice()):
                 (stamp := folder / f"kernels_{_fingerprint(function.__module__)}.py").touch()
-                return jit(cache=True)(_moved(function, stamp))
+                return _load_or_compile(function, jit, stamp)
         except OSError:
             _announce(_EVERY_TIME.format(folder=folder))
             return jit(cache=False)(function)
@@ -65,9 +66,16 @@ def _locked(folder: Path) -> Iterator[None]:
         yield
 
 
-def _moved(function: FunctionType, path: Path) -> FunctionType:
-    """A copy that claims to come from ``path``, beside which Numba then keeps its cache."""
-    return FunctionType(function.__code__.replace(co_filename=str(path)), function.__globals__)
+def _load_or_compile(function: FunctionType, jit: Callable[..., Any], stamp: Path) -> Any:
+    # Numba keeps its cache beside the file that a function claims to come from.
+    moved = FunctionType(function.__code__.replace(co_filename=str(stamp)), function.__globals__)
+    try:
+        return jit(cache=True)(moved)
+    except (EOFError, pickle.UnpicklingError):
+        # A power cut can leave a file short.
+        for damaged in list(stamp.parent.rglob(f"{stamp.stem}.*.nb?")):
+            damaged.unlink()
+        return jit(cache=True)(moved)
 
 
 @cache

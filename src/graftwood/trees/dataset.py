@@ -1,6 +1,7 @@
 """A table laid out for the interpreter."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,8 @@ from graftwood.trees.language import distinct_names
 
 # The order of the columns within a block.
 TARGET_COLUMN, WEIGHT_COLUMN, FIRST_INPUT_COLUMN = range(3)
+
+_HEAVIEST = 1e20
 
 
 class Dataset:
@@ -54,6 +57,12 @@ class Dataset:
     def __len__(self) -> int:
         return self._rows
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # As plain columns, since another machine may need another layout.
+        table = self._columns().transpose(0, 2, 1).reshape(-1, FIRST_INPUT_COLUMN + len(self.names))
+        y, weights, X = np.hsplit(table[: self._rows], [WEIGHT_COLUMN, FIRST_INPUT_COLUMN])
+        return partial(type(self), sample_weight=weights[:, 0]), (X, y[:, 0], self.names)
+
     def _columns(self, blocks: Bytes | None = None) -> NDArray[Any]:
         """The blocks as numbers, indexed by block, column and lane."""
         blocks = self.blocks if blocks is None else blocks
@@ -82,7 +91,7 @@ class Dataset:
 
 
 def row_weights(sample_weight: ArrayLike | None, rows: int) -> NDArray[np.float64]:
-    """Checked weights, scaled so that the largest is 1."""
+    """Checked weights, scaled to lie evenly about 1 so that float32 holds a wide range of them."""
     if sample_weight is None:
         return np.ones(rows)
     weights = _column("sample_weight", sample_weight, rows).astype(np.float64)
@@ -91,7 +100,8 @@ def row_weights(sample_weight: ArrayLike | None, rows: int) -> NDArray[np.float6
         raise InputError(f"sample_weight holds {bad}; a weight is a finite number, zero or more")
     if not weights.any():
         raise InputError("sample_weight is zero in every row; at least one must be above zero")
-    return weights / float(weights.max())
+    least, most = weights[weights > 0].min(), weights.max()
+    return weights / float(max(np.sqrt(least) * np.sqrt(most), most / _HEAVIEST))
 
 
 def _numbers(label: str, values: ArrayLike, dimensions: int) -> NDArray[Any]:
