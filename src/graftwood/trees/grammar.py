@@ -70,7 +70,7 @@ def stack_grammars(grammars: Sequence[Grammar]) -> Grammar:
         shape = map(max, zip(*(layer.shape for layer in layers), strict=True))
         table = np.zeros((len(layers), *shape), layers[0].dtype)
         for at, layer in enumerate(layers):
-            table[(at, *map(slice, layer.shape))] = layer
+            table[at][tuple(slice(length) for length in layer.shape)] = layer
         tables.append(table)
     stacked = Grammar(*tables)
     # Running totals stay level over the symbols that a tree lacks.

@@ -45,7 +45,7 @@ class Population:
         if isinstance(texts, str):
             raise InputError("Population.parse takes a list of formulas; put this one in a list")
         language = names if isinstance(names, Language) else _all_primitives(names)
-        listed = (text if isinstance(text, list | tuple) else [text] for text in texts)
+        listed: list[Any] = [text if isinstance(text, list | tuple) else [text] for text in texts]
         return cls.of([[Tree.parse(t, language) for t in trees] for trees in listed], language)
 
     @classmethod

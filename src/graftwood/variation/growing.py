@@ -1,14 +1,17 @@
 """Making random trees. Writers take ``at``, where the next node goes, and return it moved on."""
 
 from graftwood.runtime.arrays import Integers
-from graftwood.runtime.compiling import inlined, kernel
+from graftwood.runtime.compiling import kernel
 from graftwood.runtime.streams import Stream, bell, below, weighted
 from graftwood.trees.forest import Forest
 from graftwood.trees.grammar import (
     ARITY,
     FIRST_ARGUMENT_TYPE,
     FUNCTION,
+    HIGH,
     LEAST_SIZE,
+    LOW,
+    STEPS_IN_ONE,
     TERMINAL,
     Grammar,
 )
@@ -17,20 +20,30 @@ from graftwood.trees.symbols import CONSTANT
 _DRAWS = 4
 
 
-@inlined
-def write_node(forest: Forest, at: int, symbol: int, stream: Stream) -> int:
-    forest.symbols[at] = symbol
-    forest.values[at] = 1.0 + bell(stream) if symbol == CONSTANT else 1.0
+@kernel
+def write_node(grammar: Grammar, forest: Forest, at: int, symbol: int, stream: Stream) -> int:
+    value, constants = grammar.numbers[symbol], grammar.constants
     forest.free[at] = symbol == CONSTANT
+    if symbol == CONSTANT and len(constants):
+        steps = constants[LOW] + below(stream, int(constants[HIGH] - constants[LOW]) + 1)
+        value = steps / constants[STEPS_IN_ONE]
+    elif symbol == CONSTANT:
+        value = 1.0 + bell(stream)
+    is_number = value == value
+    forest.symbols[at] = CONSTANT if is_number else symbol
+    forest.values[at] = value if is_number else 1.0
     return at + 1
 
 
 @kernel
-def draw_symbol(grammar: Grammar, kind: int, budget: int, stream: Stream) -> int:
-    """A root for a tree of this type: a function if one fits the budget, or else a terminal."""
+def draw_symbol(grammar: Grammar, kind: int, need: int, budget: int, stream: Stream) -> int:
+    """A root for a tree of this type: a function if one fits the budget, or else a terminal.
+
+    ``need`` is ``LEAST_SIZE`` for a budget of nodes, or ``LEAST_LEVELS`` for one of levels.
+    """
     for _ in range(_DRAWS if budget > 1 else 0):
         symbol = weighted(stream, grammar.chances[FUNCTION, kind])
-        if symbol >= 0 and grammar.signatures[symbol, LEAST_SIZE] <= budget:
+        if symbol >= 0 and grammar.signatures[symbol, need] <= budget:
             return symbol
     symbol = weighted(stream, grammar.chances[TERMINAL, kind])
     return symbol if symbol >= 0 else int(grammar.smallest[kind])
@@ -55,8 +68,8 @@ def grow(
     while waiting:
         waiting -= 1
         budget = todo[waiting, 1]
-        symbol = draw_symbol(grammar, todo[waiting, 0], budget, stream)
-        at = write_node(forest, at, symbol, stream)
+        symbol = draw_symbol(grammar, todo[waiting, 0], LEAST_SIZE, budget, stream)
+        at = write_node(grammar, forest, at, symbol, stream)
         spare = budget - grammar.signatures[symbol, LEAST_SIZE]
         for position in range(grammar.signatures[symbol, ARITY] - 1, -1, -1):
             kind = grammar.signatures[symbol, FIRST_ARGUMENT_TYPE + position]

@@ -1,4 +1,7 @@
-"""Making children. Every move is one splice: it cuts a run of a parent, and writes in the gap."""
+"""Making children with any number of trees, such as sums of terms.
+
+Every move is one splice: it cuts a run of a parent, and writes a part in the gap.
+"""
 
 from collections.abc import Mapping
 from enum import IntEnum
@@ -9,7 +12,7 @@ from numpy.typing import NDArray
 
 from graftwood.runtime.arrays import Floats, Integers
 from graftwood.runtime.compiling import Entry, inlined, kernel
-from graftwood.runtime.streams import Stream, bell, below, uniform, weighted
+from graftwood.runtime.streams import below, uniform, weighted
 from graftwood.trees.forest import Forest, copy_nodes
 from graftwood.trees.grammar import (
     ARITY,
@@ -17,10 +20,20 @@ from graftwood.trees.grammar import (
     FUNCTION,
     RESULT_TYPE,
     ROOT_TYPE,
-    TERMINAL,
     Grammar,
 )
 from graftwood.variation.growing import grow, measure, write_node
+from graftwood.variation.parts import (
+    ANY_SIZE,
+    FAILED,
+    TRIES,
+    Family,
+    borrow,
+    hoist,
+    jitter,
+    swap_symbol,
+    tree_around,
+)
 
 
 class Move(IntEnum):
@@ -43,20 +56,6 @@ class Mix(NamedTuple):
     crossover: float  # the share of new parts that come from the second parent
     largest_grown: int
     most_nodes: int  # in a child, counting one more for each join between two trees
-
-
-class Family(NamedTuple):
-    """What a move works with."""
-
-    grammar: Grammar
-    parents: Forest
-    children: Forest
-    stream: Stream
-    todo: Integers
-
-
-_TRIES = 16
-_FAILED = -1
 
 
 def running_chances(chances: Mapping[Move, float]) -> Floats:
@@ -85,7 +84,7 @@ def vary(
     for slot in range(first, last):
         family = Family(grammar, parents, children, streams[slot], todo)
         start, length = children.starts[slot], 0
-        for _ in range(_TRIES):
+        for _ in range(TRIES):
             end = _splice(family, mix, couples[slot, 0], couples[slot, 1], start)
             trees = measure(grammar.signatures, children, start, end)
             if 0 < trees < children.outer.shape[1] and end - start + trees - 1 <= mix.most_nodes:
@@ -98,7 +97,7 @@ def vary(
 
 @inlined
 def _splice(family: Family, mix: Mix, parent: int, donor: int, at: int) -> int:
-    """Write the parent with one move made. Returns where the child ends, or ``_FAILED``."""
+    """Write the parent with one move made. Returns where the child ends, or ``FAILED``."""
     grammar, parents, children, stream, _ = family
     move, start = weighted(stream, mix.chances), parents.starts[parent]
     end = start + parents.lengths[parent]
@@ -106,28 +105,22 @@ def _splice(family: Family, mix: Mix, parent: int, donor: int, at: int) -> int:
     kind = grammar.signatures[parents.symbols[cut], RESULT_TYPE]
     resume = cut + (1 if move == Move.POINT else parents.sizes[cut])
     if move == Move.DROP_TREE:
-        cut, resume = _tree_around(parents.sizes, start, cut)
+        cut = tree_around(parents.sizes, start, cut)[0]
+        resume = cut + parents.sizes[cut]
     elif move >= Move.ADD_TREE:
         cut, resume, kind = end if move == Move.ADD_TREE else start, end, ROOT_TYPE
     at = copy_nodes(parents, start, cut, children, at)
     if move == Move.WRAP:
         at = _wrap(family, mix, cut, kind, donor, at)
     elif move == Move.HOIST:
-        at = _borrow(family, cut + 1, resume, kind, at)
+        at = hoist(family, cut, kind, at)
     elif move == Move.POINT:
-        at = _point(family, cut, kind, at)
+        at = swap_symbol(family, parents.symbols[cut], kind, at)
     elif move == Move.JITTER:
-        at = _jitter(family, cut, resume, at)
+        at = jitter(family, cut, at)
     elif move != Move.DROP_TREE:
         at = _new_part(family, mix, kind, donor, at)
-    return _FAILED if at == _FAILED else copy_nodes(parents, resume, end, children, at)
-
-
-@inlined
-def _tree_around(sizes: Integers, root: int, node: int) -> tuple[int, int]:
-    while root + sizes[root] <= node:
-        root += sizes[root]
-    return root, root + sizes[root]
+    return FAILED if at == FAILED else copy_nodes(parents, resume, end, children, at)
 
 
 @kernel
@@ -135,21 +128,12 @@ def _new_part(family: Family, mix: Mix, kind: int, donor: int, at: int) -> int:
     grammar, parents, children, stream, todo = family
     if uniform(stream) < mix.crossover:
         start = parents.starts[donor]
-        return _borrow(family, start, start + parents.lengths[donor], kind, at)
+        return borrow(
+            family, parents, (start, start + parents.lengths[donor]), (1, ANY_SIZE), kind, at
+        )
     # Squaring the draw favours small parts.
     budget = 1 + int(uniform(stream) ** 2 * mix.largest_grown)
     return grow(grammar, kind, budget, stream, children, at, todo)
-
-
-@kernel
-def _borrow(family: Family, first: int, last: int, kind: int, at: int) -> int:
-    """Copy a subtree of this type whose root lies in a run of the parents' nodes."""
-    grammar, parents, children, stream, _ = family
-    for _try in range(_TRIES if first < last else 0):
-        node = first + below(stream, last - first)
-        if grammar.accepts[kind, grammar.signatures[parents.symbols[node], RESULT_TYPE]]:
-            return copy_nodes(parents, node, node + parents.sizes[node], children, at)
-    return _FAILED
 
 
 @inlined
@@ -157,42 +141,16 @@ def _wrap(family: Family, mix: Mix, node: int, kind: int, donor: int, at: int) -
     grammar, _, children, stream, _ = family
     symbol = weighted(stream, grammar.chances[FUNCTION, kind])
     if symbol < 0:
-        return _FAILED
+        return FAILED
     count = grammar.signatures[symbol, ARITY]
     kept = below(stream, count)
-    at = write_node(children, at, symbol, stream)
+    at = write_node(grammar, children, at, symbol, stream)
     for position in range(count):
         place = grammar.signatures[symbol, FIRST_ARGUMENT_TYPE + position]
         if position == kept:
-            at = _borrow(family, node, node + 1, place, at)
+            at = borrow(family, family.parents, (node, node + 1), (1, ANY_SIZE), place, at)
         else:
             at = _new_part(family, mix, place, donor, at)
-        if at == _FAILED:
+        if at == FAILED:
             break
     return at
-
-
-@inlined
-def _point(family: Family, node: int, kind: int, at: int) -> int:
-    grammar, parents, children, stream, _ = family
-    signatures, old = grammar.signatures, parents.symbols[node]
-    chances = grammar.chances[FUNCTION if signatures[old, ARITY] else TERMINAL, kind]
-    for _try in range(_TRIES):
-        new = weighted(stream, chances)
-        fits = new != old and signatures[new, ARITY] == signatures[old, ARITY]
-        for column in range(FIRST_ARGUMENT_TYPE, signatures.shape[1]):
-            fits &= signatures[new, column] == signatures[old, column]
-        if fits:
-            return write_node(children, at, new, stream)
-    return _FAILED
-
-
-@inlined
-def _jitter(family: Family, first: int, last: int, at: int) -> int:
-    _, parents, children, stream, _ = family
-    end, shaken = copy_nodes(parents, first, last, children, at), False
-    for node in range(at, end):
-        if children.free[node]:
-            children.values[node] *= 1.0 + bell(stream)
-            shaken = True
-    return end if shaken else _FAILED
