@@ -47,6 +47,9 @@ class Problem(ABC):
     # A fitness that solves the problem. A run stops there, unless its settings give another.
     target: float | None = None
 
+    def prepare(self) -> None:  # noqa: B027
+        """Do what should not count as search time, such as compiling. It runs before each run."""
+
     @abstractmethod
     def score(self, batch: Batch) -> None:
         """Fill in the batch's scores. Those of one individual must not depend on the others."""

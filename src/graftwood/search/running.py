@@ -7,15 +7,29 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, Protocol, TypeVar
 
-from graftwood.search.evolution import BATCH, Evolution
-
-StopReason = Literal["evaluations", "time", "solved", "interrupted"]
+StopReason = Literal[
+    "generations", "evaluations", "time", "solved", "stagnation", "callback", "interrupted"
+]
 
 _REPORT_SECONDS = 0.1
-# Once solved, the search goes on for these steps, which often find the answer in a smaller form.
-_STEPS_AFTER_SOLVING = 30
+
+
+class Strategy(Protocol):
+    """A search that goes step by step."""
+
+    @property
+    def evaluations(self) -> int: ...
+
+    def step(self, most: float) -> None:
+        """Take one step, with at most this many evaluations."""
+
+    def stop_reason(self) -> StopReason | None:
+        """Why the search is over, if it is, whatever is left of the budget."""
+
+
+S = TypeVar("S", bound=Strategy)
 
 
 @dataclass
@@ -30,6 +44,9 @@ class Budget:
     @property
     def elapsed(self) -> float:
         return time.perf_counter() - self._start
+
+    def is_late(self) -> bool:
+        return self.interrupted or self.elapsed >= self.seconds
 
     def share_used(self, evaluations: int) -> float:
         return min(max(evaluations / self.evaluations, self.elapsed / self.seconds), 1.0)
@@ -62,27 +79,35 @@ class Budget:
 
 
 def run(
-    evolution: Evolution, budget: Budget, reserve: float, report: Callable[[Evolution], object]
+    strategy: S,
+    budget: Budget,
+    reserve: float,
+    report: Callable[[S], object],
+    pause: float = _REPORT_SECONDS,
 ) -> StopReason:
-    """Take steps until the budget, less ``reserve`` seconds, is spent. There is always one."""
-    next_report, steps_solved = 0.0, 0
+    """Take steps until the budget, less ``reserve`` seconds, is spent. There is always one.
+
+    Reports are at least ``pause`` seconds apart, and one that returns ``True`` ends the run.
+    """
+    next_report, is_called_off = 0.0, False
     while True:
         try:
-            evolution.step(int(min(BATCH, budget.evaluations - evolution.evaluations)))
+            strategy.step(budget.evaluations - strategy.evaluations)
             if budget.elapsed >= next_report:
-                report(evolution)
-                next_report = budget.elapsed + _REPORT_SECONDS
+                is_called_off = report(strategy) is True
+                next_report = budget.elapsed + pause
         except KeyboardInterrupt:
             # From a callback, or from a host such as a notebook that has its own handler.
             if budget.interrupted:
                 raise
             budget.interrupted = True
-        steps_solved += evolution.problem.is_solved(evolution.archive)
         if budget.interrupted:
             return "interrupted"
-        if steps_solved > _STEPS_AFTER_SOLVING:
-            return "solved"
-        if evolution.evaluations >= budget.evaluations:
+        if reason := strategy.stop_reason():
+            return reason
+        if is_called_off:
+            return "callback"
+        if strategy.evaluations >= budget.evaluations:
             return "evaluations"
         if budget.elapsed >= budget.seconds - reserve:
             return "time"
