@@ -1,6 +1,5 @@
 """What a run has found."""
 
-from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -32,11 +31,13 @@ class Result:
 
     def __init__(self, run: Generations, stop_reason: StopReason | None = None) -> None:
         assert run.scored is not None
+        assert run.hall.members is not None
         self.problem, self.settings = run.tools.problem, run.tools.settings
         self.seed = run.tools.seed  # repeats the run, even if none was given
         self.stop_reason = stop_reason  # None while the run goes on
         self.scored: Scored = run.scored  # the latest generation
-        self._hall, self._records, last = copy(run.hall), run.history, run.history[-1]
+        self.hall_of_fame: Scored = run.hall.members  # the best distinct ever seen, best first
+        self._records, last = run.history, run.history[-1]
         self.fitness, self.generation, self.seconds = last.best_ever, last.generation, last.seconds
         self.evaluations, self.cache_hits = last.evaluations, last.cache_hits
 
@@ -49,11 +50,6 @@ class Result:
     def population(self) -> Population:
         """The latest generation, which can be the ``start`` of another run."""
         return self.scored.population
-
-    @cached_property
-    def hall_of_fame(self) -> Scored:
-        """The best distinct individuals ever seen, best first."""
-        return self._hall.members()
 
     @cached_property
     def front(self) -> Scored:

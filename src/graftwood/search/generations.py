@@ -59,8 +59,8 @@ class Generations:
         most = int(min(most, self.tools.settings.population_size + len(self._start or ())))
         scored = self._first(most) if self.scored is None else self._next(self.scored, most)
         costs = scored.costs()
-        self.hall.admit(scored, costs)
-        if self.hall.best is None:
+        self.hall = self.hall.admitting(scored, costs)
+        if self.hall.members is None:
             if self._budget.interrupted:
                 raise KeyboardInterrupt  # It came before there was anything to keep.
             refuse_all_nan(costs)
@@ -88,7 +88,8 @@ class Generations:
         return Scored(population, self._score(population), self.tools.problem.maximise)
 
     def _next(self, old: Scored, most: int) -> Scored:
-        tools, selector, size = self.tools, self.tools.selector, self.tools.settings.population_size
+        tools, selector, settings = self.tools, self.tools.selector, self.tools.settings
+        size = settings.population_size
         # NSGA-II has no champions, since all its parents compete with their children.
         is_nsga2 = selector.name == "nsga2"
         champions = np.zeros(0, np.int64) if is_nsga2 else selector.champions(old)[:size]
@@ -96,10 +97,10 @@ class Generations:
         chosen = selector.parents(old, 2 * size)
         chosen[:spared] = champions
         mothers, fathers = old.population[chosen[:size]], old.population[chosen[size:]]
-        children, crossed = tools.vary(tools.plans.crossover, mothers, fathers, spared)
-        spared = 0 if tools.settings.mutate_champions else spared
-        children, mutated = tools.vary(tools.plans.mutation, children, children, spared)
-        changed = (crossed | mutated).nonzero()[0]
+        crossover = tools.plans.crossover._replace(spared=spared)
+        mutation = tools.plans.mutation._replace(spared=0 if settings.mutate_champions else spared)
+        children, is_changed = tools.vary([crossover, mutation], mothers, fathers)
+        changed = is_changed.nonzero()[0]
         if len(changed) > most:
             children, changed = children[: changed[most]] + mothers[changed[most] :], changed[:most]
         scores = old.scores.take(chosen[:size], axis=0)
@@ -114,9 +115,10 @@ class Generations:
         return self.tools.scorer.score(population, self._workers, self._budget.is_late)
 
     def _record(self, scored: Scored, costs: Floats) -> Record:
-        best, generation = self.hall.best, len(self.history)
-        assert best is not None
-        if generation and best.fitness != self.history[-1].best_ever:
+        famous, generation = self.hall.members, len(self.history)
+        assert famous is not None
+        best_ever = float(famous.scores[0, 0])
+        if generation and best_ever != self.history[-1].best_ever:
             self._improved = generation
         fitness, sizes = scored.fitness, scored.population.forest.lengths
         finite = np.sort(fitness[np.isfinite(fitness)])
@@ -126,11 +128,11 @@ class Generations:
             self.evaluations,
             self.tools.scorer.hits,
             self._budget.elapsed,
-            best.fitness,
+            best_ever,
             float(fitness[costs.argmin()]),
             middle[0] / 2 + middle[-1] / 2 if middle else math.nan,
             float((finite / len(finite)).sum()) if middle else math.nan,
-            best.size,
+            int(famous.population.forest.lengths[0]),
             int(sizes.sum()) / len(sizes),
             int(sizes.max()),
         )

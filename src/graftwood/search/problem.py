@@ -25,7 +25,7 @@ class Batch(NamedTuple):
     errors: Floats  # a column for each case, or none if the run has no use for them
     seeds: NDArray[np.uint64]  # for a problem that draws random numbers
     workers: Workers  # ``workers.share(job, 0, len(population))`` spreads a kernel over threads
-    is_late: Callable[[], bool]  # once true, a slow problem may leave the remaining rows alone
+    is_late: Callable[[], bool]  # once true, a slow problem may leave all rows but the first
 
 
 class Problem(ABC):

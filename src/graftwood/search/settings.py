@@ -104,7 +104,7 @@ class Settings:
     max_depth: int | None = 17
     over_limit: str = "keep_parent"  # or reject, which tries the operator again
 
-    hall_of_fame: int = 10
+    hall_of_fame: int = 1  # how many of the best individuals ever seen are kept
     cache_megabytes: float = 64  # 0 turns the cache off
     seed: int | None = None
     n_jobs: int | None = 1

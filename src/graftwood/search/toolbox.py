@@ -1,6 +1,7 @@
 """The steps of genetic programming, each one call on a whole population."""
 
 import secrets
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -70,11 +71,11 @@ class Toolbox:
         """Each mother, with the chance ``crossover_rate`` of a part from the father in her slot."""
         if len(mothers) != len(fathers):
             raise InputError(f"there are {len(mothers)} mothers, but {len(fathers)} fathers")
-        return self.vary(self.plans.crossover, mothers, fathers)[0]
+        return self.vary([self.plans.crossover], mothers, fathers)[0]
 
     def mutate(self, population: Population) -> Population:
         """Each individual, with the chance ``mutation_rate`` of a mutation."""
-        return self.vary(self.plans.mutation, population, population)[0]
+        return self.vary([self.plans.mutation], population, population)[0]
 
     def evaluate(self, population: Population) -> Scored:
         """The population with its scores."""
@@ -84,13 +85,13 @@ class Toolbox:
         return Scored(population, scores, self.problem.maximise)
 
     def vary(
-        self, plan: Plan, parents: Population, donors: Population, spared: int = 0
+        self, plans: Sequence[Plan], parents: Population, donors: Population
     ) -> tuple[Population, Flags]:
-        """The children, and which of them met an operator. The first ``spared`` meet none."""
+        """The children after each plan in turn, and which of them met an operator."""
         self.check(parents)
         self.check(donors)
         language = self.problem.language
-        brood = breed(language.grammars, plan, parents.forest, donors.forest, spared, self.stream)
+        brood = breed(language.grammars, plans, parents.forest, donors.forest, self.stream)
         return Population(brood.children, language), brood.changed
 
     def check(self, population: Population) -> None:

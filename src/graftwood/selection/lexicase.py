@@ -79,6 +79,7 @@ def _any_member(field: _Field, groups: int, stream: Stream) -> int:
     for at in range(groups):
         first, last = field.firsts[field.pool[at]], field.firsts[field.pool[at] + 1]
         seen += last - first
-        if (drawn := first + below(stream, seen)) < last:
+        drawn = first + below(stream, seen)
+        if drawn < last:
             chosen = drawn
     return int(field.members[chosen])

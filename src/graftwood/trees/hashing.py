@@ -4,14 +4,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graftwood.runtime.arrays import Integers
-from graftwood.runtime.compiling import Entry
+from graftwood.runtime.compiling import Entry, inlined
 from graftwood.trees.forest import Forest
 
 Hashes = NDArray[np.uint64]
 
 # Any odd numbers with well-mixed bits will do.
-_SPREAD, _STIR = np.uint64(0xD6E8FEB86659FD93), np.uint64(0x9FB21C651E98DF25)
+_FIRST_MIX, _SECOND_MIX = np.uint64(0xD6E8FEB86659FD93), np.uint64(0x9FB21C651E98DF25)
 _HALF = np.uint64(32)
+_POSITION_SHIFT = 32
 
 
 def hashes_of(forest: Forest) -> Hashes:
@@ -24,11 +25,17 @@ def hashes_of(forest: Forest) -> Hashes:
 def _hash(
     symbols: Integers, values: Hashes, starts: Integers, lengths: Integers, hashes: Hashes
 ) -> None:
+    """A sum of scrambled nodes, so that no node waits for the one before it."""
     for slot in range(len(hashes)):
-        state = _SPREAD
-        for node in range(starts[slot], starts[slot] + lengths[slot]):
-            # Folded, since a round number differs from another only in its highest bits.
-            word = values[node] ^ (values[node] >> _HALF) ^ (np.uint64(symbols[node]) * _SPREAD)
-            state = (state ^ word) * _STIR
-            state ^= state >> _HALF
-        hashes[slot] = state
+        total, start = np.uint64(0), starts[slot]
+        for at in range(lengths[slot]):
+            placed = np.uint64(symbols[start + at] + (at << _POSITION_SHIFT))
+            total += _scrambled(_scrambled(values[start + at]) + placed)
+        hashes[slot] = total
+
+
+@inlined
+def _scrambled(word: np.uint64) -> np.uint64:
+    word = (word ^ (word >> _HALF)) * _FIRST_MIX
+    word = (word ^ (word >> _HALF)) * _SECOND_MIX
+    return word ^ (word >> _HALF)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any, Self, overload
 
 import numpy as np
@@ -103,6 +102,10 @@ class Population:
         named = zip(self.language.branches, trees, strict=True)
         return "\n".join(f"{branch.name} = {tree}" for branch, tree in named)
 
+    def copy(self) -> Self:
+        """The same individuals, without the other nodes that a slice shares with its source."""
+        return type(self)(join_forests([self.forest]), self.language)
+
     def __len__(self) -> int:
         return len(self.forest.starts)
 
@@ -111,7 +114,7 @@ class Population:
     @overload
     def __getitem__(self, index: slice | Sequence[int] | NDArray[Any]) -> Self: ...
     def __getitem__(self, index: Any) -> Any:
-        if not isinstance(index, Integral):
+        if not isinstance(index, int | np.integer):
             slots = np.arange(len(self))[index].ravel()
             return type(self)(pick_slots(self.forest, slots), self.language)
         trees = self.trees(int(index))
@@ -131,8 +134,7 @@ class Population:
         return type(self)(join_forests([self.forest, other.forest]), self.language)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # A slice shares all of its source's nodes, which a copy has no use for.
-        return type(self), (join_forests([self.forest]), self.language)
+        return type(self), (self.copy().forest, self.language)
 
     def __repr__(self) -> str:
         return f"<Population of {len(self)} in {self.language}>"

@@ -1,6 +1,6 @@
 """Applying operators to a whole population. Children are packed, so a tree may be any size."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,12 +10,14 @@ from graftwood.runtime.compiling import Entry, inlined
 from graftwood.runtime.streams import Stream, below, uniform, weighted
 from graftwood.trees.forest import Forest, copy_nodes, empty_forest, plain_sums
 from graftwood.trees.grammar import ROOT_TYPE, Grammar, grammar_at
+from graftwood.trees.recycling import blank_nodes
 from graftwood.variation.operators import OVER_LIMIT, Operator, Plan, Site, is_deeper, operate
 from graftwood.variation.parts import FAILED, TRIES, Family, tree_around
 from graftwood.variation.shapes import TODO_COLUMNS, write_tree
 
 # Room for children, against an estimate of their nodes. If it proves short, breeding starts again.
 _HEADROOM = 1.25
+_USUAL_NEW_SIZE = 64
 
 
 class Brood(NamedTuple):
@@ -34,32 +36,34 @@ def operator_chances(weights: Mapping[Operator, float]) -> Floats:
 
 
 def breed(
-    grammars: Grammar, plan: Plan, parents: Forest, donors: Forest, spared: int, stream: Stream
+    grammars: Grammar, plans: Sequence[Plan], parents: Forest, donors: Forest, stream: Stream
 ) -> Brood:
-    """A child of each parent and the donor in its slot. The first ``spared`` are plain copies."""
-    count = len(parents.starts)
-    longest = max(parents.lengths.max(initial=0), donors.lengths.max(initial=0))
-    # A child is written before it is checked, and a permutation needs as much again.
-    reserve = int(2 * longest + plan.largest_grown * len(grammars.signatures))
-    scratch = _Scratch(
-        stream, np.empty((reserve, TODO_COLUMNS), np.int64), np.empty(reserve, np.int64)
-    )
-    slots = np.empty(count, np.int64), np.empty(count, np.int64)
-    outer, changed = plain_sums(count, len(grammars.signatures)), np.empty(count, np.bool_)
-    room, before = int(_HEADROOM * parents.lengths.sum()) + 2 * reserve, stream[0]
+    """A child of each parent and the donor in its slot. Plans after the first are mutations."""
+    count, trees = len(parents.starts), len(grammars.signatures)
+    longest = int(np.maximum(parents.lengths, donors.lengths).max(initial=0))
+    for plan in plans:
+        # A child is written before it is checked, and a permutation needs as much again.
+        longest = 2 * longest + plan.largest_grown * trees
+    todo, path = np.empty((longest, TODO_COLUMNS), np.int64), np.empty(longest, np.int64)
+    scratch, before = _Scratch(stream, todo, path), stream[0]
+    slots = np.empty(count, np.int64), np.empty(count, np.int64), plain_sums(count, trees)
+    expected = int(parents.lengths.sum()) or count * min(longest, _USUAL_NEW_SIZE)
+    room = int(expected * (_HEADROOM + sum(plan.rate for plan in plans[1:]))) + longest
     while True:
-        nodes = np.empty(room, np.int64), np.empty(room), np.empty(room, np.bool_)
-        brood = Brood(Forest(*nodes, np.empty(room, np.int64), *slots, outer), changed)
-        made = _breed(grammars, plan, parents, donors, brood, spared, room - reserve, scratch)
-        if made == count:
+        brood = Brood(Forest(*blank_nodes(room + longest), *slots), np.zeros(count, np.bool_))
+        source, at = parents, 0
+        for plan in plans:
+            at = _breed(grammars, plan, source, donors, brood, at, room, scratch)
+            source = brood.children
+        if at <= room:
             return brood
-        room, stream[0] = int(_HEADROOM * room * count / made), before
+        room, stream[0] = 2 * room, before
 
 
 def sow(grammars: Grammar, plan: Plan, count: int, stream: Stream) -> Forest:
     """New individuals, by a plan whose one operator is ``CREATION``."""
     nobody = empty_forest(count, 0, len(grammars.signatures))
-    return breed(grammars, plan, nobody, nobody, 0, stream).children
+    return breed(grammars, [plan], nobody, nobody, stream).children
 
 
 @Entry
@@ -69,29 +73,32 @@ def _breed(
     parents: Forest,
     donors: Forest,
     brood: Brood,
-    spared: int,
-    last_start: int,
+    at: int,
+    room: int,
     scratch: _Scratch,
 ) -> int:
-    """Returns how many children it made before it ran out of room."""
-    children, at = brood.children, 0
+    """Write children from ``at``, and return where they end. It gives up once past ``room``.
+
+    If ``at`` is not 0, the parents are the brood itself, and those left unchanged need no copy.
+    """
+    children, is_first_plan = brood.children, at == 0
     for slot in range(len(children.starts)):
-        if at > last_start:
-            return slot
+        if at > room:
+            break
         end = FAILED
-        brood.changed[slot] = slot >= spared and uniform(scratch.stream) < plan.rate
-        if brood.changed[slot]:
-            operator = weighted(scratch.stream, plan.chances)
+        if slot >= plan.spared and uniform(scratch.stream) < plan.rate:
+            brood.changed[slot], operator = True, weighted(scratch.stream, plan.chances)
             if operator == Operator.CREATION:
                 end = _create(grammars, plan, children, scratch, at)
             else:
                 end = _child(grammars, plan, operator, parents, donors, slot, children, scratch, at)
-        if end < 0:
+        if end < 0 and is_first_plan:
             start = parents.starts[slot]
             end = copy_nodes(parents, start, start + parents.lengths[slot], children, at)
-        children.starts[slot], children.lengths[slot] = at, end - at
-        at = end
-    return len(children.starts)
+        if end >= 0:
+            children.starts[slot], children.lengths[slot] = at, end - at
+            at = end
+    return at
 
 
 @inlined

@@ -39,6 +39,7 @@ class Plan(NamedTuple):
     most_nodes: int
     most_depth: int
     rejects: bool  # whether a child over a limit is made again, rather than left as its parent
+    spared: int = 0  # the number of slots, from the first, to which nothing is done
 
 
 class Site(NamedTuple):
