@@ -2,6 +2,9 @@
 
 from graftwood.gp.evolving import evolve
 from graftwood.gp.results import Result
+from graftwood.problems.boolean import Multiplexer, Parity, TruthTable
+from graftwood.problems.grid import Ant, Maze
+from graftwood.problems.tables import OneVsAll, Regression, Thresholds
 from graftwood.search.problem import Batch, Problem
 from graftwood.search.scoring import Scored
 from graftwood.search.settings import Settings
@@ -12,18 +15,26 @@ from graftwood.trees.tree import Tree
 from graftwood.trees.words import Constants, Function, Lazy
 
 __all__ = [
+    "Ant",
     "Batch",
     "Branch",
     "Constants",
     "Function",
     "Language",
     "Lazy",
+    "Maze",
+    "Multiplexer",
+    "OneVsAll",
+    "Parity",
     "Population",
     "Problem",
+    "Regression",
     "Result",
     "Scored",
     "Settings",
+    "Thresholds",
     "Toolbox",
     "Tree",
+    "TruthTable",
     "evolve",
 ]

@@ -21,7 +21,7 @@ _SAMPLE_LINES = 20
 
 def read_table(path: str | PathLike[str]) -> Table:
     """Read a table whose first row names its columns, split by commas, semicolons or tabs."""
-    text = _read_text(path)
+    text = read_text(path)
     if not text.strip():
         raise _no_rows(path)
     try:
@@ -40,7 +40,7 @@ def _no_rows(path: str | PathLike[str]) -> InputError:
     return InputError(f'"{path}" has no rows; it needs column names, and numbers below them')
 
 
-def _read_text(path: str | PathLike[str]) -> str:
+def read_text(path: str | PathLike[str]) -> str:
     """The file's text, with one kind of line end."""
     try:
         # Its measure of likely text is made for prose, and rejects some tables and garbles others.
