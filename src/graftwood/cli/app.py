@@ -21,6 +21,16 @@ app = typer.Typer(
 TablePath = Annotated[
     Path, typer.Argument(metavar="TABLE", help="A CSV file whose first row names the columns.")
 ]
+StudyPath = Annotated[
+    Path, typer.Argument(metavar="STUDY", help="A TOML file with a problem and its settings.")
+]
+Runs = Annotated[
+    int | None, typer.Option(metavar="N", min=1, help="How many seeds; the study says otherwise.")
+]
+Overrides = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change a key of the study. May repeat."),
+]
 
 
 def _show_version(asked: bool) -> None:
@@ -105,6 +115,49 @@ def predict(
     from graftwood.cli.predict import write_predictions
 
     write_predictions(model, table)
+
+
+@app.command()
+def run(
+    study: StudyPath,
+    runs: Runs = None,
+    overrides: Overrides = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print a line of JSON for each run, and nothing else.")
+    ] = False,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Save the runs and their plots here.")
+    ] = None,
+) -> None:
+    """Run a study, with another seed each time."""
+    from graftwood.cli.run import run_and_show
+    from graftwood.studies.study import load_study
+
+    run_and_show(load_study(study, overrides or (), runs), as_json, out)
+
+
+@app.command()
+def sweep(
+    study: StudyPath,
+    runs: Runs = None,
+    overrides: Overrides = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="Where the results go; by default STUDY-results."),
+    ] = None,
+    jobs: Annotated[
+        int, typer.Option(metavar="N", help="Processes to use; -1 is one for each core.")
+    ] = -1,
+) -> None:
+    """Run a study at each value of the settings that it varies, and plot the means.
+
+    A sweep that was stopped goes on from the runs in its folder.
+    """
+    from graftwood.cli.sweep import sweep_and_show
+    from graftwood.studies.study import load_study
+
+    loaded = load_study(study, overrides or (), runs)
+    sweep_and_show(loaded, out or Path(f"{study.stem}-results"), jobs)
 
 
 def main() -> None:

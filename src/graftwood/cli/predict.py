@@ -13,8 +13,8 @@ from graftwood.models.file import read_model
 from graftwood.models.model import Model
 from graftwood.tables.delimited import read_table
 from graftwood.tables.table import Table
+from graftwood.tables.writing import inert
 
-_FORMULA_STARTS = ("=", "+", "-", "@")
 _NEEDS_QUOTES = frozenset(',;"')
 
 
@@ -55,9 +55,7 @@ def _predictions(model: Model, table: Table) -> "pd.Series[float]":
 
 def _header_cell(name: str) -> str:
     """The name as one cell, which a spreadsheet shows and does not run as a formula."""
-    cell = one_line(name).strip()
-    if cell.startswith(_FORMULA_STARTS):
-        cell = f"'{cell}"
+    cell = inert(one_line(name).strip())
     if not cell or not _NEEDS_QUOTES.isdisjoint(cell):
         return '"' + cell.replace('"', '""') + '"'
     return cell

@@ -3,15 +3,18 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from graftwood.errors import InputError, unknown_name
 from graftwood.tables.numerals import COMMA, POINT, complaint, is_number, proves_mark, to_floats
 
 # pandas and R save row labels as a first column with no name, which pandas reads back as this.
 SAVED_INDEX = "Unnamed: 0"
+_LARGEST_WHOLE = 2**53
 
 
 class ColumnError(InputError):
@@ -61,6 +64,17 @@ class Table:
                 fault = complaint(columns[name][first], self._cells.index[first], mark)
                 raise ColumnError(name, fault)
         return pd.DataFrame(values, index=self._cells.index)
+
+    def labels(self, name: str) -> NDArray[Any]:
+        """A column of classes, without the empty rows: numbers if all are, and otherwise text."""
+        cells = self._column(name)
+        if "" in cells:
+            raise ColumnError(name, complaint("", self._cells.index[cells.index("")], POINT))
+        if not all(map(is_number, cells)):
+            return np.array([_key(cell) for cell in cells])
+        numbers = self.numbers([name])[name].to_numpy()
+        is_whole = (numbers == numbers.round()) & (abs(numbers) < _LARGEST_WHOLE)
+        return numbers.astype(np.int64) if is_whole.all() else numbers
 
     def _column(self, name: str) -> list[str]:
         position, *repeats = self._positions[_key(self.find(name))]

@@ -1,0 +1,1 @@
+"""Plots of plain data, as Matplotlib figures that pyplot knows nothing of."""

@@ -1,0 +1,1 @@
+"""Experiments as TOML files: repeated runs, and sweeps over their settings."""
