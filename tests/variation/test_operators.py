@@ -95,8 +95,8 @@ def test_trees_stay_valid_and_within_limits(language, init):
     )
     assert_sound(population := tools.create(), tools.settings)
     for _ in range(4):
-        plans = tools.plans.crossover, tools.plans.mutation
-        population, _ = tools.vary(plans, population, population[::-1])
+        plans = {"crossover": tools.plans.crossover, "mutation": tools.plans.mutation}
+        population, _ = tools.vary(population, population[::-1], **plans)
         assert_sound(population, tools.settings)
 
 

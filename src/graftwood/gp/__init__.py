@@ -3,14 +3,18 @@
 from graftwood.gp.evolving import evolve
 from graftwood.gp.results import Result
 from graftwood.problems.boolean import Multiplexer, Parity, TruthTable
+from graftwood.problems.fitness import Fitness
 from graftwood.problems.grid import Ant, Maze
 from graftwood.problems.tables import OneVsAll, Regression, Thresholds
+from graftwood.search.own_code import ProgramError
 from graftwood.search.problem import Batch, Problem
 from graftwood.search.scoring import Scored
 from graftwood.search.settings import Settings
 from graftwood.search.toolbox import Toolbox
+from graftwood.trees.inlining import if_else, sequence
 from graftwood.trees.language import Branch, Language
 from graftwood.trees.population import Population
+from graftwood.trees.steps import StepLimitError
 from graftwood.trees.tree import Tree
 from graftwood.trees.words import Constants, Function, Lazy
 
@@ -19,6 +23,7 @@ __all__ = [
     "Batch",
     "Branch",
     "Constants",
+    "Fitness",
     "Function",
     "Language",
     "Lazy",
@@ -28,13 +33,17 @@ __all__ = [
     "Parity",
     "Population",
     "Problem",
+    "ProgramError",
     "Regression",
     "Result",
     "Scored",
     "Settings",
+    "StepLimitError",
     "Thresholds",
     "Toolbox",
     "Tree",
     "TruthTable",
     "evolve",
+    "if_else",
+    "sequence",
 ]

@@ -99,7 +99,7 @@ class Generations:
         mothers, fathers = old.population[chosen[:size]], old.population[chosen[size:]]
         crossover = tools.plans.crossover._replace(spared=spared)
         mutation = tools.plans.mutation._replace(spared=0 if settings.mutate_champions else spared)
-        children, is_changed = tools.vary([crossover, mutation], mothers, fathers)
+        children, is_changed = tools.vary(mothers, fathers, crossover=crossover, mutation=mutation)
         changed = is_changed.nonzero()[0]
         if len(changed) > most:
             children, changed = children[: changed[most]] + mothers[changed[most] :], changed[:most]

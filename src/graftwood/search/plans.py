@@ -55,9 +55,24 @@ def plans_for(language: Language, settings: Settings) -> Plans:
     )
     return Plans(
         plan(1, {Operator.CREATION: 1}, first),
-        plan(settings.crossover_rate, settings.weights("crossover"), grafted),
-        plan(settings.mutation_rate, settings.weights("mutation"), grafted),
+        plan(
+            settings.crossover_rate,
+            _compiled(settings, "crossover", Operator.SUBTREE_CROSSOVER),
+            grafted,
+        ),
+        plan(
+            settings.mutation_rate,
+            _compiled(settings, "mutation", Operator.SUBTREE_MUTATION),
+            grafted,
+        ),
     )
+
+
+def _compiled(settings: Settings, role: str, stand_in: Operator) -> dict[Operator, float]:
+    """Some compiled operator must run, since it picks the slots that a user's own take over."""
+    weights = settings.weights(role).items()
+    compiled = {one: weight for one, weight in weights if isinstance(one, Operator) and weight}
+    return compiled or {stand_in: 1.0}
 
 
 def _terminal_share(language: Language) -> float:

@@ -1,7 +1,7 @@
 """The settings of a generational run: names and numbers, so that a TOML file can hold them."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, fields
 from numbers import Integral, Real
 from typing import Any, Self
@@ -12,7 +12,8 @@ from graftwood.variation.operators import Operator
 from graftwood.variation.shapes import METHODS
 
 # One operator, several that are equally likely, or a weight for each.
-Mixture = str | Sequence[str] | Mapping[str, float]
+OwnOperator = Callable[..., Any]
+Mixture = str | OwnOperator | Sequence[str | OwnOperator] | Mapping[Any, float]
 
 DEFAULT_GENERATIONS = 50
 SELECTIONS = (
@@ -71,7 +72,7 @@ class Settings:
     # The first of these to be met ends the run. Without the first three, it has 50 generations.
     generations: int | None = None  # after the first population
     max_evaluations: int | None = None
-    max_time: float | None = None  # in seconds, checked after each generation
+    max_time: float | None = None  # in seconds, checked as individuals are scored
     target: float | None = None  # a fitness that is good enough; by default the problem's own
     stagnation: int | None = None  # generations in a row with no better fitness
 
@@ -143,22 +144,23 @@ class Settings:
             return self.generations
         return DEFAULT_GENERATIONS if self.max_evaluations is None is self.max_time else math.inf
 
-    def weights(self, role: str) -> dict[Operator, float]:
-        """The mixture of operators for ``"crossover"`` or ``"mutation"``."""
+    def weights(self, role: str) -> dict[Operator | OwnOperator, float]:
+        """The mixture of operators for ``"crossover"`` or ``"mutation"``, a user's own included."""
         given, ending = getattr(self, role), f"_{role}"
         every = {operator.name.lower(): operator for operator in Operator}
         known = {name.removesuffix(ending): every[name] for name in every if name.endswith(ending)}
         if not isinstance(given, Mapping):
             names = list(given) if isinstance(given, list | tuple) else [given]
-            given = {str(name): names.count(name) for name in names}
+            given = {name if callable(name) else str(name): names.count(name) for name in names}
         for name, weight in given.items():
-            _check_name(role, name, known)
+            if not callable(name):
+                _check_name(role, name, known)
             _check_number(f"the weight of {name}", weight, 0, _INF)
         if not any(given.values()):
             raise InputError(
                 f"{role} has no operator with a weight; for none, set {role}_rate to 0"
             )
-        return {known[name]: weight for name, weight in given.items()}
+        return {known.get(name, name): weight for name, weight in given.items()}
 
 
 def ends_of(given: int | Sequence[int]) -> tuple[int, int]:

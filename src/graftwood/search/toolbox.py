@@ -1,7 +1,6 @@
 """The steps of genetic programming, each one call on a whole population."""
 
 import secrets
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from graftwood.errors import InputError
 from graftwood.runtime.arrays import Flags
 from graftwood.runtime.threads import Workers, thread_count
+from graftwood.search.own_operators import OwnOperators
 from graftwood.search.plans import plans_for
 from graftwood.search.problem import Problem
 from graftwood.search.scoring import Scored, Scorer
@@ -40,7 +40,7 @@ class Toolbox:
 
     def __init__(self, problem: Problem, **settings: Any) -> None:
         if not isinstance(problem, Problem):
-            raise InputError(f"the problem is {problem!r}; give an instance of gp.Problem")
+            raise InputError(f"the problem is {problem!r}; give a gp.Problem, such as a gp.Fitness")
         self.problem, self.settings = problem, Settings.of(settings)
         seed = self.settings.seed
         self.seed = secrets.randbits(_SEED_BITS) if seed is None else int(seed)
@@ -48,6 +48,7 @@ class Toolbox:
         # Breeding is quick and takes one thread, so a single stream serves for any n_jobs.
         self.stream = chance.random_raw(1)
         self.plans = plans_for(problem.language, self.settings)
+        self._own = OwnOperators(self.settings, self.seed)
         self.scorer = Scorer(problem, self.settings, chance)
         self.selector = Selector(problem, self.settings, self.stream)
 
@@ -71,11 +72,11 @@ class Toolbox:
         """Each mother, with the chance ``crossover_rate`` of a part from the father in her slot."""
         if len(mothers) != len(fathers):
             raise InputError(f"there are {len(mothers)} mothers, but {len(fathers)} fathers")
-        return self.vary([self.plans.crossover], mothers, fathers)[0]
+        return self.vary(mothers, fathers, crossover=self.plans.crossover)[0]
 
     def mutate(self, population: Population) -> Population:
         """Each individual, with the chance ``mutation_rate`` of a mutation."""
-        return self.vary([self.plans.mutation], population, population)[0]
+        return self.vary(population, population, mutation=self.plans.mutation)[0]
 
     def evaluate(self, population: Population) -> Scored:
         """The population with its scores."""
@@ -85,11 +86,23 @@ class Toolbox:
         return Scored(population, scores, self.problem.maximise)
 
     def vary(
-        self, plans: Sequence[Plan], parents: Population, donors: Population
+        self, parents: Population, donors: Population, **plans: Plan
     ) -> tuple[Population, Flags]:
-        """The children after each plan in turn, and which of them met an operator."""
+        """The children after the plan for each role in turn, and which of them met an operator."""
         self.check(parents)
         self.check(donors)
+        if not self._own.are_mixed_in:
+            return self._breed(list(plans.values()), parents, donors)
+        changed = np.zeros(len(parents), np.bool_)
+        for role, plan in plans.items():
+            children, drawn = self._breed([plan], parents, donors)
+            parents = self._own.take_over(role, plan, drawn, (parents, donors), children)
+            changed |= drawn
+        return parents, changed
+
+    def _breed(
+        self, plans: list[Plan], parents: Population, donors: Population
+    ) -> tuple[Population, Flags]:
         language = self.problem.language
         brood = breed(language.grammars, plans, parents.forest, donors.forest, self.stream)
         return Population(brood.children, language), brood.changed

@@ -7,6 +7,7 @@ import numpy as np
 
 from graftwood.runtime.arrays import Flags, Floats, Integers
 from graftwood.runtime.compiling import Entry, kernel
+from graftwood.trees.symbols import CONSTANT
 
 
 class Forest(NamedTuple):
@@ -39,6 +40,22 @@ def empty_forest(slots: int, room: int, most_trees: int) -> Forest:
         starts=np.arange(slots) * room,
         lengths=np.zeros(slots, np.int64),
         outer=np.zeros((slots, 1 + most_trees)),
+    )
+
+
+def packed(
+    symbols: list[int], values: list[float], sizes: list[int], lengths: list[int], trees: int
+) -> Forest:
+    """A forest of these nodes, with all constants free."""
+    numbers, counts = np.array(symbols, np.int64), np.array(lengths, np.int64)
+    return Forest(
+        symbols=numbers,
+        values=np.array(values, np.float64),
+        free=numbers == CONSTANT,
+        sizes=np.array(sizes, np.int64),
+        starts=np.cumsum(counts) - counts,
+        lengths=counts,
+        outer=plain_sums(len(lengths), trees),
     )
 
 

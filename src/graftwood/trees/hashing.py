@@ -34,6 +34,27 @@ def _hash(
         hashes[slot] = total
 
 
+def subtree_hashes(forest: Forest) -> tuple[Hashes, Integers]:
+    """The hash and the depth of the subtree at each node that some slot holds."""
+    count = len(forest.symbols)
+    hashes, depths = np.empty(count, np.uint64), np.empty(count, np.int64)
+    _hash_subtrees(forest, forest.values.view(np.uint64), hashes, depths)
+    return hashes, depths
+
+
+@Entry
+def _hash_subtrees(forest: Forest, values: Hashes, hashes: Hashes, depths: Integers) -> None:
+    for slot in range(len(forest.starts)):
+        start = forest.starts[slot]
+        for node in range(start + forest.lengths[slot] - 1, start - 1, -1):
+            total = _scrambled(_scrambled(values[node]) + np.uint64(forest.symbols[node]))
+            child, depth = node + 1, 0
+            while child < node + forest.sizes[node]:
+                total = _scrambled(total * _FIRST_MIX + hashes[child])
+                child, depth = child + forest.sizes[child], max(depth, depths[child] + 1)
+            hashes[node], depths[node] = total, depth
+
+
 @inlined
 def _scrambled(word: np.uint64) -> np.uint64:
     word = (word ^ (word >> _HALF)) * _FIRST_MIX

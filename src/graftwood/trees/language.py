@@ -1,6 +1,8 @@
 """The vocabulary of a run: which symbols there are, and which trees an individual has."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
 from itertools import count
 from numbers import Integral, Real
 from typing import Any, NamedTuple
@@ -9,11 +11,12 @@ from graftwood.errors import InputError, unknown_name
 from graftwood.primitives.catalogue import OPERATORS, primitive
 from graftwood.primitives.record import Primitive
 from graftwood.trees.grammar import Signature, make_grammar, stack_grammars
+from graftwood.trees.programs import Interpreter
 from graftwood.trees.symbols import CONSTANT, FIRST_VARIABLE, SYMBOLS
 from graftwood.trees.words import Constants, Function, Input, Literal
 
 Word = Primitive | Function | Input | Literal
-Functions = Iterable[str | Function | Callable[..., Any]] | Mapping[str, Callable[..., Any]]
+Functions = Iterable[str | Function | Callable[..., Any]] | Mapping[str, Any]
 
 # How ``Branch.uses`` names the random constants.
 CONSTANTS_NAME = "constants"
@@ -25,11 +28,18 @@ class Branch(NamedTuple):
     >>> language = Language(["+"], ["x", "y"], trees=[Branch("left", ["+", "x"]), Branch("right")])
     >>> len(language.branches)
     2
+
+    With ``arguments``, given as a language's variables are, it is a subroutine: it sees those in
+    place of the variables, and the trees after it can call it by its name.
+
+    >>> Language(["+"], ["x"], trees=[Branch("f", arguments=["a"]), Branch("main")])
+    <Language of add, f, x, a>
     """
 
     name: str
     uses: Collection[str] | None = None
     returns: Any = None
+    arguments: Sequence[str] | Mapping[str, Any] | None = None
 
 
 class Language:
@@ -42,7 +52,8 @@ class Language:
     and so is every function.
 
     A tree, and a variable without a type, is a float if some function deals in floats, and
-    otherwise fits anywhere. ``returns`` gives the tree another type.
+    otherwise fits anywhere. ``returns`` gives the tree another type. ``max_steps`` limits how often
+    one call of a tree may compute a lazy argument, which ends any loop.
 
     >>> language = Language(["+", "*", "sin"], ["x"], literals=[1], constants=(-5, 5))
     >>> [word.name for word in language.words.values()], language.numeric
@@ -63,6 +74,7 @@ class Language:
         *,
         returns: Any = None,
         trees: int | Sequence[Branch] = 1,
+        max_steps: int | None = None,
     ) -> None:
         called, fixed = _functions(functions), _literals(literals)
         usual = float if any(float in (f.result, *f.arguments) for f in called) else Any
@@ -70,14 +82,20 @@ class Language:
         self.names = tuple(variable.name for variable in inputs)
         self.constants = _constants(constants)
         self.branches = _branches(trees, returns or usual)
+        self.max_steps = _max_steps(max_steps)
+        for branch in self.branches:
+            if branch.arguments is not None:
+                called.append(_subroutine(branch, inputs, usual))
         self.numeric = (
             all(isinstance(function, Primitive) for function in called)
             and all(variable.result in (float, Any) for variable in inputs)
             and all(_is_number(literal.value) for literal in fixed)
         )
         self.words = _numbered([*called, *inputs, *fixed], FIRST_VARIABLE + len(inputs))
-        # For each branch, the symbols that its tree may hold.
-        self.signatures = tuple(map(self._signatures, self.branches))
+        # For each branch: its inputs in order, the subroutines before it, and all its symbols.
+        self.inputs = tuple(_own_inputs(branch, inputs, self.names) for branch in self.branches)
+        self.callees = tuple(map(self._callees, range(len(self.branches))))
+        self.signatures = tuple(map(self._signatures, range(len(self.branches))))
         steps = self.constants.steps if self.constants else ()
         each = zip(self.signatures, self.branches, strict=True)
         self.grammars = stack_grammars([make_grammar(s, b.returns, steps) for s, b in each])
@@ -85,6 +103,10 @@ class Language:
     @property
     def constant_type(self) -> type:
         return int if self.constants and self.constants.integers and not self.numeric else float
+
+    @cached_property
+    def interpreter(self) -> Interpreter:
+        return Interpreter(self)
 
     def symbol(self, name: str) -> int:
         """The number of the word with this name.
@@ -100,8 +122,25 @@ class Language:
             raise unknown_name("symbol", name, symbols)
         return symbols[name]
 
-    def _signatures(self, branch: Branch) -> dict[int, Signature]:
-        used = {CONSTANT, *self.words} if branch.uses is None else {*map(self.symbol, branch.uses)}
+    def _callees(self, at: int) -> tuple[int, ...]:
+        symbols = {w.name: s for s, w in self.words.items() if isinstance(w, Function)}
+        return tuple(symbols[b.name] for b in self.branches[:at] if b.arguments is not None)
+
+    def _used(self, at: int) -> set[int]:
+        variables = {symbol for symbol, word in self.words.items() if isinstance(word, Input)}
+        hidden = {*variables, *self.callees[-1]} - {*self.inputs[at], *self.callees[at]}
+        if (uses := self.branches[at].uses) is None:
+            return {CONSTANT, *self.words} - hidden
+        for name in uses:
+            if self.symbol(name) in hidden:
+                raise InputError(
+                    f'"{self.branches[at].name}" cannot use "{name}": a tree sees only its own '
+                    "inputs, and the subroutines that are listed before it"
+                )
+        return {*map(self.symbol, uses)}
+
+    def _signatures(self, at: int) -> dict[int, Signature]:
+        used = self._used(at)
         chance = float(self.constants is not None and CONSTANT in used)
         signatures = {CONSTANT: Signature("a constant", (), self.constant_type, chance)}
         for symbol, word in self.words.items():
@@ -122,6 +161,9 @@ class Language:
 
     def _key(self) -> tuple[Any, ...]:
         return tuple(tuple((at, s[:3]) for at, s in used.items()) for used in self.signatures)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "interpreter"}
 
     def __repr__(self) -> str:
         return f"<Language of {', '.join(word.name for word in self.words.values())}>"
@@ -154,7 +196,10 @@ def _numbered(words: Sequence[Word], first_own: int) -> dict[int, Word]:
 
 def _functions(functions: Functions) -> list[Primitive | Function]:
     if isinstance(functions, Mapping):
-        return [Function.of(call, name) for name, call in functions.items()]
+        return [
+            replace(call, name=name) if isinstance(call, Function) else Function.of(call, name)
+            for name, call in functions.items()
+        ]
     return [_function(given) for given in _listed("functions", functions)]
 
 
@@ -172,6 +217,31 @@ def _inputs(variables: Iterable[str] | Mapping[str, Any], usual: Any) -> list[In
     types = variables if isinstance(variables, Mapping) else {}
     names = distinct_names(_listed("variables", variables))
     return [Input(name, types.get(name, usual), column) for column, name in enumerate(names)]
+
+
+def _subroutine(branch: Branch, inputs: list[Input], usual: Any) -> Function:
+    """The word that calls it. Its arguments join ``inputs``, where one name has one type."""
+    arguments = _inputs(branch.arguments or (), usual)
+    for name, kind, _ in arguments:
+        known = {variable.name: variable.result for variable in inputs}
+        if name not in known:
+            inputs.append(Input(name, kind, len(inputs)))
+        elif known[name] != kind:
+            raise InputError(f'"{name}" has another type in "{branch.name}"; rename it there')
+    return Function(branch.name, tuple(argument.result for argument in arguments), branch.returns)
+
+
+def _own_inputs(branch: Branch, inputs: list[Input], names: Sequence[str]) -> tuple[int, ...]:
+    symbols = {variable.name: FIRST_VARIABLE + variable.column for variable in inputs}
+    return tuple(
+        symbols[name] for name in (names if branch.arguments is None else branch.arguments)
+    )
+
+
+def _max_steps(given: Any) -> int | None:
+    if not (given is None or (isinstance(given, Integral) and int(given) > 0)):
+        raise InputError(f"max_steps is {given!r}; give a whole number of 1 or more, or None")
+    return None if given is None else int(given)
 
 
 def _literals(literals: Iterable[Any] | Mapping[str, Any]) -> list[Literal]:
@@ -199,6 +269,8 @@ def _branches(trees: int | Sequence[Branch], returns: Any) -> tuple[Branch, ...]
     given = [Branch(f"tree{at}") for at in range(trees)] if isinstance(trees, Integral) else trees
     if not (isinstance(given, Sequence) and given and all(isinstance(b, Branch) for b in given)):
         raise InputError(f"trees is {trees!r}; give a number of 1 or more, or a list of Branch")
+    if given[-1].arguments is not None:
+        raise InputError(f'no tree can call "{given[-1].name}"; list the main Branch after it')
     return tuple(branch._replace(returns=branch.returns or returns) for branch in given)
 
 

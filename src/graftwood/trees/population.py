@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
 from typing import Any, Self, overload
 
 import numpy as np
@@ -11,10 +13,12 @@ from graftwood.errors import InputError
 from graftwood.formulas.nodes import Node, Variable, subtree_sizes
 from graftwood.primitives.catalogue import PRIMITIVES
 from graftwood.runtime.arrays import Integers
-from graftwood.trees.forest import Forest, join_forests, measure_depths, pick_slots, plain_sums
-from graftwood.trees.language import Language
+from graftwood.trees.file import read_individuals, write_individuals
+from graftwood.trees.forest import Forest, join_forests, measure_depths, packed, pick_slots
+from graftwood.trees.language import Branch, Language
 from graftwood.trees.symbols import ADD, CONSTANT, FIRST_VARIABLE, MUL, RECORDS, symbol_of
-from graftwood.trees.tree import Tree
+from graftwood.trees.tree import Tree, forest_of
+from graftwood.trees.words import Literal
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,8 +26,8 @@ class Population:
     """Individuals in one language, laid out for the kernels. It never changes.
 
     An index gives a ``Formula`` in a numeric language and a ``Tree`` in any other, or a tuple of
-    them if an individual has several. A slice, a list of indices or a mask gives a population,
-    and ``+`` joins two.
+    them if an individual has several; subroutines go with the trees that call them. A slice,
+    a list of indices or a mask gives a population, and ``+`` joins two.
 
     >>> population = Population.parse(["x0*sin(x1)", "x0/(1 + x1)"], ["x0", "x1"])
     >>> len(population), str(population[1])
@@ -55,18 +59,32 @@ class Population:
         >>> Population.of([Tree.parse("x + x", language)], language).depths.tolist()
         [1]
         """
-        listed = [[one] if isinstance(one, Tree) else one for one in individuals]
+        listed = [[*one.subroutines, one] if isinstance(one, Tree) else one for one in individuals]
         for individual in listed:
             _check(individual, language)
-        trees = [tree for individual in listed for tree in individual]
-        forest = _packed(
-            [symbol for tree in trees for symbol in tree.symbols],
-            [value for tree in trees for value in tree.values],
-            [size for tree in trees for size in tree.sizes],
-            [sum(tree.size for tree in individual) for individual in listed],
-            len(language.branches),
-        )
+        forest = forest_of(listed, len(language.branches))
+        if language.numeric:
+            # Its literals are constants too, which no operator may move.
+            literals = [word.value for word in language.words.values() if isinstance(word, Literal)]
+            forest.free[np.isin(forest.values, literals)] = False
         return cls(forest, language)
+
+    @classmethod
+    def load(cls, path: str | PathLike[str], language: Language) -> Self:
+        """Open what ``save`` wrote. The file holds only names, which ``language`` must have."""
+        return cls.of(read_individuals(Path(path), language), language)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a JSON file. If that fails, a file that was at ``path`` is left as it was.
+
+        >>> import tempfile
+        >>> population = Population.parse(["x + 1"], ["x"])
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     population.save(f"{folder}/population.json")
+        ...     Population.load(f"{folder}/population.json", population.language)[0]
+        Formula('x + 1')
+        """
+        write_individuals(map(self.trees, range(len(self))), Path(path))
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -89,18 +107,26 @@ class Population:
     def trees(self, slot: int) -> tuple[Tree, ...]:
         """The trees of one individual."""
         forest, root, trees = self.forest, int(self.forest.starts[slot]), []
-        for _ in self.language.branches:
+        subroutines: tuple[Tree, ...] = ()
+        for at, branch in enumerate(self.language.branches):
             span = slice(root, root := root + int(forest.sizes[root]))
             symbols, values = forest.symbols[span].tolist(), forest.values[span].tolist()
-            trees.append(Tree(tuple(symbols), tuple(values), self.language))
+            trees.append(Tree(tuple(symbols), tuple(values), self.language, at, subroutines))
+            if branch.arguments is not None:
+                subroutines += (trees[-1],)
         return tuple(trees)
+
+    def main_trees(self, slot: int) -> tuple[Tree, ...]:
+        """Those that are no subroutines."""
+        named = zip(self.language.branches, self.trees(slot), strict=True)
+        return tuple(tree for branch, tree in named if branch.arguments is None)
 
     def text(self, slot: int) -> str:
         """One individual as it prints, with a line for each of several trees."""
         if len(trees := self.trees(slot)) == 1:
             return str(trees[0])
         named = zip(self.language.branches, trees, strict=True)
-        return "\n".join(f"{branch.name} = {tree}" for branch, tree in named)
+        return "\n".join(f"{_heading(branch)} = {tree}" for branch, tree in named)
 
     def copy(self) -> Self:
         """The same individuals, without the other nodes that a slice shares with its source."""
@@ -117,7 +143,7 @@ class Population:
         if not isinstance(index, int | np.integer):
             slots = np.arange(len(self))[index].ravel()
             return type(self)(pick_slots(self.forest, slots), self.language)
-        trees = self.trees(int(index))
+        trees = self.main_trees(int(index))
         shown = tuple(tree.to_formula() for tree in trees) if self.language.numeric else trees
         return shown if len(shown) > 1 else shown[0]
 
@@ -140,6 +166,10 @@ class Population:
         return f"<Population of {len(self)} in {self.language}>"
 
 
+def _heading(branch: Branch) -> str:
+    return branch.name + ("" if branch.arguments is None else f"({', '.join(branch.arguments)})")
+
+
 def _all_primitives(names: Iterable[str]) -> Language:
     return Language(list(PRIMITIVES), list(names), constants=(-1, 1))
 
@@ -159,27 +189,12 @@ def _check(individual: Sequence[Tree], language: Language) -> None:
 def plant(trees: Sequence[Sequence[Node]]) -> Forest:
     """A forest of one tree to a slot, node for node, with all constants free."""
     nodes = [node for tree in trees for node in tree]
-    return _packed(
+    return packed(
         [symbol_of(node) for node in nodes],
         [node if isinstance(node, float) else 1.0 for node in nodes],
         [size for tree in trees for size in subtree_sizes(tree)],
         [len(tree) for tree in trees],
         trees=1,
-    )
-
-
-def _packed(
-    symbols: list[int], values: list[float], sizes: list[int], lengths: list[int], trees: int
-) -> Forest:
-    numbers, counts = np.array(symbols, np.int64), np.array(lengths, np.int64)
-    return Forest(
-        symbols=numbers,
-        values=np.array(values, np.float64),
-        free=numbers == CONSTANT,
-        sizes=np.array(sizes, np.int64),
-        starts=np.cumsum(counts) - counts,
-        lengths=counts,
-        outer=plain_sums(len(lengths), trees),
     )
 
 

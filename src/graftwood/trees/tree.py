@@ -1,24 +1,26 @@
 """One tree in any language, as Python sees it."""
 
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
-from graftwood.errors import InputError, unknown_name
+import numpy as np
+
+from graftwood.errors import InputError
 from graftwood.formulas.formula import Formula
 from graftwood.formulas.nodes import Node, Variable
 from graftwood.formulas.parsing import parse_nodes
 from graftwood.formulas.printing import digits
-from graftwood.formulas.tokens import located
 from graftwood.primitives.record import Primitive
+from graftwood.trees.calls import brackets, read_calls
+from graftwood.trees.forest import Forest, packed
 from graftwood.trees.grammar import fits, type_name
 from graftwood.trees.language import Language
+from graftwood.trees.programs import SMALL_FRAGMENTS, nodes_in
+from graftwood.trees.steps import Program
 from graftwood.trees.symbols import CONSTANT, FIRST_VARIABLE, RECORDS, symbol_of
 from graftwood.trees.words import Function
-
-_NUMBER = r"-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,11 +31,19 @@ class Tree:
     >>> tree = Tree.parse("twice(twice('ab'))", Language([twice], literals=["ab"]))
     >>> tree, tree.size, tree.depth
     (Tree("twice(twice('ab'))"), 3, 2)
+
+    A call runs it. An index gives the subtree at that node, and ``replace`` a changed copy.
+
+    >>> tree = Tree.parse("x*(x + 1)", Language(["+", "*"], ["x"]))
+    >>> tree(3), tree[2], tree.replace(1, tree[2])
+    (12.0, Tree('x + 1'), Tree('(x + 1)*(x + 1)'))
     """
 
     symbols: tuple[int, ...]
     values: tuple[float, ...]
     language: Language
+    branch: int = field(default=0, compare=False)  # its place in an individual of several trees
+    subroutines: tuple["Tree", ...] = ()  # those that it may call
 
     @classmethod
     def parse(cls, text: str, language: Language) -> Self:
@@ -42,7 +52,7 @@ class Tree:
             nodes = parse_nodes(text, {name: at for at, name in enumerate(language.names)})
             pairs = [(symbol_of(node), node if isinstance(node, float) else 1.0) for node in nodes]
         else:
-            pairs = list(_read_calls(text, language))
+            pairs = list(read_calls(text, language))
         return cls(tuple(s for s, _ in pairs), tuple(value for _, value in pairs), language)
 
     @property
@@ -78,6 +88,86 @@ class Tree:
             return digits(self.values[node])
         return self.language.words[symbol].name
 
+    def children(self, node: int = 0) -> list[int]:
+        """The indices of a node's arguments.
+
+        >>> Tree.parse("x*x + x", Language(["+", "*"], ["x"])).children()
+        [1, 4]
+        """
+        child, children = self._span(node).start + 1, []
+        for _ in range(self.arities[node]):
+            children.append(child)
+            child += self.sizes[child]
+        return children
+
+    def replace(self, node: int, subtree: "Tree | str") -> Self:
+        """A copy with this tree or text in place of the subtree at a node.
+
+        >>> Tree.parse("x + x", Language(["+"], ["x"])).replace(2, "x + 1")
+        Tree('x + (x + 1)')
+        """
+        new, span = self._graft(subtree), self._span(node)
+        symbols = self.symbols[: span.start] + new.symbols + self.symbols[span.stop :]
+        values = self.values[: span.start] + new.values + self.values[span.stop :]
+        return replace(self, symbols=symbols, values=values)
+
+    def accepts(self, node: int, subtree: "Tree | str") -> bool:
+        """Whether the types would still fit with this in place of the subtree at a node.
+
+        >>> tree = Tree.parse("if(x < 1, x, 1)", Language(["if", "<"], ["x"]))
+        >>> tree.accepts(1, "x"), tree.accepts(2, "x")
+        (False, True)
+        """
+        changed = self.replace(node, subtree)
+        try:
+            changed.check(self.branch)
+        except InputError:
+            return False
+        return True
+
+    def _graft(self, subtree: "Tree | str") -> "Tree":
+        if isinstance(subtree, Tree) and subtree.language == self.language:
+            return subtree
+        return self.parse(str(subtree), self.language)
+
+    def _span(self, node: int) -> slice:
+        if not -self.size <= node < self.size:
+            raise IndexError(f"there is no node {node} in a tree of size {self.size}")
+        return slice(node % self.size, node % self.size + self.sizes[node])
+
+    def __getitem__(self, node: int) -> Self:
+        span = self._span(node)
+        return replace(self, symbols=self.symbols[span], values=self.values[span])
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __call__(self, *inputs: Any, **named: Any) -> Any:
+        program, words = self._program, self.language.words
+        if named or len(inputs) != len(self.language.inputs[self.branch]):
+            names = [words[symbol].name for symbol in self.language.inputs[self.branch]]
+            inputs = _in_order(names, inputs, named)
+        try:
+            return program(*inputs)
+        except Exception as error:
+            culprit = self.language.interpreter.compiler.culprit(error)
+            error.add_note(f'in "{culprit}" of the tree {self}' if culprit else f"in {self}")
+            raise
+
+    @cached_property
+    def _program(self) -> Program:
+        trees = (*self.subroutines, self)
+        if not all(symbol in self.language.signatures[self.branch] for symbol in self.symbols):
+            raise InputError(
+                f"{self} holds a symbol that its tree lacks; add it to the language, or parse "
+                "all of an individual's trees together, with Population.parse"
+            )
+        nodes, branches = nodes_in(forest_of([trees], len(trees))), [t.branch for t in trees]
+        return self.language.interpreter.programs(nodes, 0, branches, SMALL_FRAGMENTS)[0]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_program"}
+
     def check(self, branch: int = 0) -> None:
         """Refuse a tree that holds a symbol which the branch lacks, or one of the wrong type."""
         signatures = self.language.signatures[branch]
@@ -94,7 +184,7 @@ class Tree:
                 )
             due += [(f'"{self.label(node)}"', kind) for kind in reversed(arguments)]
 
-    def to_formula(self) -> Formula:
+    def to_formula(self) -> "CallableFormula":
         """The same tree as a formula, which simplifies and exports."""
         if not self.language.numeric:
             raise InputError("only a tree of built-in primitives and numbers can be a formula")
@@ -102,7 +192,7 @@ class Tree:
             RECORDS.get(symbol) or Variable(symbol - FIRST_VARIABLE) if symbol else value
             for symbol, value in zip(self.symbols, self.values, strict=True)
         ]
-        return Formula(tuple(nodes), self.language.names)
+        return CallableFormula(tuple(nodes), self.language.names)
 
     def __str__(self) -> str:
         if self.language.numeric:
@@ -113,7 +203,7 @@ class Tree:
             due.pop()
             written.append(self.label(node))
             if isinstance(self.language.words.get(self.symbols[node]), Primitive | Function):
-                due += reversed(_brackets(arity))
+                due += reversed(brackets(arity))
             while due and (mark := due[-1]) is not None:
                 written.append(mark + " " * (due.pop() == ","))
         return "".join(written)
@@ -122,45 +212,39 @@ class Tree:
         return f"Tree({str(self)!r})"
 
 
-def _brackets(arity: int) -> list[str | None]:
-    """What follows a function's name, with ``None`` for each argument."""
-    return ["(", *([None, ","] * arity)[:-1], ")"]
-
-
-def _read_calls(text: str, language: Language) -> Iterator[tuple[int, float]]:
-    callers = {w.name: s for s, w in language.words.items() if isinstance(w, Primitive | Function)}
-    leaves = {w.name: s for s, w in language.words.items() if callers.get(w.name) != s}
-    # The longest first, since a literal such as (0, 1) may hold any mark.
-    spelled = [rf"{re.escape(name)}(?![\w.])" for name in sorted(leaves, key=len, reverse=True)]
-    tokens = re.finditer(
-        "|".join([r"(?P<call>\w+)(?=\s*\()", *spelled, _NUMBER, r"\w+|\S|$"]), text
+def forest_of(individuals: Sequence[Sequence[Tree]], trees_in_each: int) -> Forest:
+    trees = [tree for individual in individuals for tree in individual]
+    return packed(
+        [symbol for tree in trees for symbol in tree.symbols],
+        [value for tree in trees for value in tree.values],
+        [size for tree in trees for size in tree.sizes],
+        [sum(tree.size for tree in individual) for individual in individuals],
+        trees_in_each,
     )
-    due: list[tuple[str | None, str]] = [("", "the tree"), (None, "the tree")]
-    while due:
-        (mark, owner), token = due.pop(), next(tokens)
-        name = token[0]
-        if mark is not None:
-            if name != mark:
-                raise located(_unexpected(name, owner), text, token.start())
-        elif token["call"] and name in callers:
-            arity = getattr(language.words[callers[name]], "arity", 0)
-            due += [(mark, name) for mark in reversed(_brackets(arity))]
-            yield callers[name], 1.0
-        elif name in leaves:
-            yield leaves[name], 1.0
-        elif re.fullmatch(_NUMBER, name):
-            yield CONSTANT, float(name)
-        elif name in callers:
-            raise located(f"{name} is a function; write {name}(...)", text, token.start())
-        elif name.isidentifier():
-            raise unknown_name("symbol", name, [*callers, *leaves])
-        else:
-            raise located(_unexpected(name, owner), text, token.start())
 
 
-def _unexpected(found: str, owner: str) -> str:
-    if found == ")" and owner != "the tree":
-        return f"an argument of {owner} is missing"
-    if found == ",":
-        return f"{owner} has too many arguments"
-    return f'unexpected "{found}"' if found else f"{owner} is not finished"
+class CallableFormula(Formula):
+    """A formula that is called as a tree is, with a number or an array for each variable.
+
+    >>> Tree.parse("x/y", Language(["/"], ["x", "y"])).to_formula()([1, 2], y=4).tolist()
+    [0.25, 0.5]
+    """
+
+    def __call__(self, *inputs: Any, **named: Any) -> Any:
+        columns = np.broadcast_arrays(0.0, *_in_order(self.names, inputs, named))
+        rows = np.stack(columns, axis=-1).reshape(-1, len(columns))[:, 1:]
+        values = self.evaluate(rows).reshape(columns[0].shape)
+        return values if values.ndim else float(values)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Formula) and (self.nodes, self.names) == (other.nodes, other.names)
+
+    __hash__ = Formula.__hash__
+
+
+def _in_order(
+    names: Sequence[str], placed: Sequence[Any], named: dict[str, Any]
+) -> tuple[Any, ...]:
+    if len(placed) > len(names) or set(named) != set(names[len(placed) :]):
+        raise InputError(f"the tree takes the inputs ({', '.join(names)}); give each of them once")
+    return (*placed, *(named[name] for name in names[len(placed) :]))
