@@ -1,5 +1,8 @@
 """Genetic programming for any problem: ``evolve`` does a whole run, and ``Toolbox`` its steps."""
 
+from importlib import import_module
+from types import ModuleType
+
 from graftwood.gp.evolving import evolve
 from graftwood.gp.results import Result
 from graftwood.problems.boolean import Multiplexer, Parity, TruthTable
@@ -47,3 +50,10 @@ __all__ = [
     "if_else",
     "sequence",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """``gp.plots`` loads on first use, so that a run does not wait for Matplotlib."""
+    if name != "plots":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return import_module(f"{__name__}.{name}")
