@@ -1,5 +1,6 @@
 """``graftwood run``: repeat a study's run, and show what the runs found."""
 
+import gc
 import json
 import math
 from collections.abc import Iterator, Mapping
@@ -28,6 +29,8 @@ def run_and_show(study: Study, as_json: bool, out: Path | None) -> None:
         from graftwood.studies.saving import make_folder, save_runs
 
         make_folder(out, study)
+    # Looking for garbage among the libraries' objects takes 0.2 s, on the clock of some run.
+    gc.freeze()
     albums: dict[str, Album] = {}
     try:
         _fill(albums, study, as_json)
@@ -91,7 +94,7 @@ def _summary(album: Album) -> Iterator[str]:
     for name in (name for name in _SUMMARISED if name in best):
         mean, low, high = mean_interval([record[name] for record in records])
         yield f"  {name:13} {mean:10.4g}" + f"  {low:.4g} to {high:.4g}" * math.isfinite(low)
-    yield f"The best has fitness {best['fitness']:.6g} and size {best['size']}, seed {best['seed']}:"
+    yield f"Best: seed {best['seed']}, fitness {best['fitness']:.6g}, size {best['size']}"
     for line in map(one_line, best["best"].split("\n")):
         is_long = len(line) > _LONGEST_SHOWN
         yield f"  {line[:_LONGEST_SHOWN]}" + " ... (--json prints it whole)" * is_long

@@ -21,6 +21,8 @@ _COMPARED = {"best_ever": "best fitness so far", "mean_size": "mean size in node
 _PANEL_WIDTH, _HEIGHT = 4.8, 3.6
 # Fitness gets a logarithmic axis when its greatest value is this many times its least.
 _WIDE_RANGE = 100
+# A fitness below this share of the usual one is rounding error, and is drawn as zero.
+_NEGLIGIBLE = 1e-12
 _MOST_BARS = 40
 
 
@@ -96,8 +98,11 @@ def _aligned(histories: Sequence[pd.DataFrame], column: str) -> Floats:
 
 
 def _scale_fitness(axes: Axes, values: Floats) -> None:
-    positive = values[np.isfinite(values) & (values > 0)]
-    if not len(positive) or (values < 0).any() or positive.max() < _WIDE_RANGE * positive.min():
+    finite = values[np.isfinite(values)]
+    if not len(finite) or finite.min() < 0:
+        return
+    positive = finite[finite > np.median(finite) * _NEGLIGIBLE]
+    if not len(positive) or positive.max() < _WIDE_RANGE * positive.min():
         return
     # A logarithmic axis has no place for the zero of a solved problem.
     axes.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(positive.min())))

@@ -1,6 +1,7 @@
 """Where an agent went on its grid."""
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.collections import LineCollection
 from matplotlib.colors import ListedColormap
 
@@ -10,6 +11,8 @@ from graftwood.runtime.arrays import Flags, Integers
 _SIDE_INCHES = 5.6
 _POINTS_PER_INCH = 72
 _GROUND = ListedColormap(["white", "#4D4D4D"])
+# Without the yellow end, which is hard to see on white.
+_TRACE = ListedColormap(colormaps["plasma"](np.linspace(0, 0.8, 128)))
 
 
 def draw_path(path: Integers, walls: Flags, goals: Flags) -> Plot:
@@ -52,6 +55,6 @@ def _trace(path: Integers) -> LineCollection:
     halves = np.where(abs(moves) > 1, -np.sign(moves), moves)[steps] / 2
     starts, ends = points[steps], points[steps + 1]
     segments = np.stack([starts, starts + halves, ends - halves, ends], axis=1).reshape(-1, 2, 2)
-    trace = LineCollection(list(segments), cmap="plasma", linewidths=2.2, capstyle="round")
+    trace = LineCollection(list(segments), cmap=_TRACE, linewidths=2.2, capstyle="round")
     trace.set(array=steps.repeat(2) + 1, clim=(0, max(len(path) - 1, 1)))
     return trace

@@ -86,7 +86,7 @@ def _place(point: Point, keys: Sequence[str]) -> dict[str, Any]:
     return {"sweep": point.sweep, "variant": point.variant, **values}
 
 
-def _summary(records: Sequence[Record], measure: str) -> Mapping[str, Any]:
+def _summary(records: Sequence[Record], measure: str) -> dict[str, Any]:
     mean, low, high = np.array(mean_interval([record[measure] for record in records])).tolist()
     return {"runs": len(records), "measure": measure, "mean": mean, "low": low, "high": high}
 

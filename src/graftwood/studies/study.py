@@ -114,7 +114,7 @@ def _check_own(runs: Any, measure: Any) -> None:
 def _parsed(text: str) -> Keys:
     """The document, with every table present and every key known and in its place."""
     try:
-        document = {name: {} for name in _TABLES} | tomllib.loads(text)
+        document: Keys = {name: {} for name in _TABLES} | tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{error}; a study is TOML, with text in quotation marks") from error
     _check_keys(document, "", [*_OWN, *_TABLES])
