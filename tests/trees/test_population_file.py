@@ -53,6 +53,7 @@ def test_every_node_comes_back(language, count, tmp_path):
         ("]}", "", "not valid JSON"),
         ("population", "model", "not a population"),
         ('"version": 1', '"version": 2', "upgrade graftwood"),
+        ('"version": 1', '"version": "1"', "no number"),
         ("individuals", "trees", 'no list of "individuals"'),
         ("times()", "time()", r'individual 0 .* did you mean "times\(\)"'),
         (", 3.0", "", "other numbers of arguments"),

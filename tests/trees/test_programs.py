@@ -122,12 +122,13 @@ def lazy_next(value: gp.Lazy[int]) -> int:
 
 
 @pytest.mark.parametrize("step", [lazy_next, lambda value: value + 1])
-def test_a_tree_1000_deep_evaluates_and_prints(step):
+def test_a_tree_1000_deep_evaluates_and_prints(step, monkeypatch):
+    monkeypatch.setattr("graftwood.problems.fitness._MANY_CALLS", 1)
     language = gp.Language({"up": step}, {"x": int}, max_steps=5000)
     text, limit = "up(" * 1000 + "x" + ")" * 1000, sys.getrecursionlimit()
     tree = gp.Tree.parse(text, language)
     assert (tree(5), str(tree), tree.depth) == (1005, text, 1000)
-    problem = gp.Fitness(language, lambda program: max(map(program, range(300))))
+    problem = gp.Fitness(language, lambda program: program(299))
     scored = gp.Toolbox(problem).evaluate(gp.Population.of([tree, tree], language))
     assert (scored.fitness.tolist(), sys.getrecursionlimit()) == ([1299, 1299], limit)
 

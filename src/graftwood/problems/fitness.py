@@ -1,7 +1,7 @@
 """Any problem whose fitness is a Python function."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from numbers import Integral
 from typing import Any
 
@@ -98,6 +98,8 @@ class Fitness(Problem):
             extras["tree"] = _one_or_all(population.main_trees(slot))
         try:
             result = self.function(given, **extras)
+            # A generator does its work only as it is read.
+            result = list(result) if isinstance(result, Iterator) else result
         except self._caught:
             return [math.nan] * self._width
         except Exception as error:

@@ -62,9 +62,11 @@ def _read_document(path: Path) -> list[Any]:
         raise InputError(f'"{path}" is not valid JSON ({error}); restore a copy') from error
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InputError(f'"{path}" is not a population; give a file made by Population.save')
-    if (version := document.get("version")) != VERSION:
+    if type(version := document.get("version", "")) not in (int, float) or not version >= 1:
+        raise InputError(f'"{path}" has no number as its "version"; restore a copy')
+    if version > VERSION:
         raise InputError(
-            f'"{path}" has population format {version!r}, and this graftwood reads {VERSION}; '
+            f'"{path}" has population format {version}, and this graftwood reads {VERSION}; '
             "upgrade graftwood"
         )
     if not isinstance(individuals := document.get("individuals"), list):

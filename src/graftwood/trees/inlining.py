@@ -7,7 +7,7 @@ from types import FunctionType
 from typing import Any, NamedTuple
 
 from graftwood.errors import InputError
-from graftwood.trees.words import Function, Lazy
+from graftwood.trees.words import Function, Lazy, as_type
 
 
 class Inline(NamedTuple):
@@ -21,7 +21,7 @@ def if_else(kind: Any = Any) -> Function:
     >>> if_else(float).arguments
     (<class 'bool'>, <class 'float'>, <class 'float'>)
     """
-    kind = type(None) if kind is None else kind
+    kind = as_type(kind)
     return Function("if_else", (bool, kind, kind), kind, _if_else, lazy=(1, 2))
 
 

@@ -13,7 +13,7 @@ from graftwood.primitives.record import Primitive
 from graftwood.trees.grammar import Signature, make_grammar, stack_grammars
 from graftwood.trees.programs import Interpreter
 from graftwood.trees.symbols import CONSTANT, FIRST_VARIABLE, SYMBOLS
-from graftwood.trees.words import Constants, Function, Input, Literal
+from graftwood.trees.words import Constants, Function, Input, Literal, as_type
 
 Word = Primitive | Function | Input | Literal
 Functions = Iterable[str | Function | Callable[..., Any]] | Mapping[str, Any]
@@ -38,7 +38,7 @@ class Branch(NamedTuple):
 
     name: str
     uses: Collection[str] | None = None
-    returns: Any = None
+    returns: Any = ...
     arguments: Sequence[str] | Mapping[str, Any] | None = None
 
 
@@ -72,7 +72,7 @@ class Language:
         literals: Iterable[Any] | Mapping[str, Any] = (),
         constants: Constants | Sequence[float] | None = None,
         *,
-        returns: Any = None,
+        returns: Any = ...,
         trees: int | Sequence[Branch] = 1,
         max_steps: int | None = None,
     ) -> None:
@@ -81,7 +81,7 @@ class Language:
         inputs = _inputs(variables, usual)
         self.names = tuple(variable.name for variable in inputs)
         self.constants = _constants(constants)
-        self.branches = _branches(trees, returns or usual)
+        self.branches = _branches(trees, usual if returns is ... else returns)
         self.max_steps = _max_steps(max_steps)
         for branch in self.branches:
             if branch.arguments is not None:
@@ -271,7 +271,8 @@ def _branches(trees: int | Sequence[Branch], returns: Any) -> tuple[Branch, ...]
         raise InputError(f"trees is {trees!r}; give a number of 1 or more, or a list of Branch")
     if given[-1].arguments is not None:
         raise InputError(f'no tree can call "{given[-1].name}"; list the main Branch after it')
-    return tuple(branch._replace(returns=branch.returns or returns) for branch in given)
+    kinds = [returns if branch.returns is ... else branch.returns for branch in given]
+    return tuple(b._replace(returns=as_type(kind)) for b, kind in zip(given, kinds, strict=True))
 
 
 def _is_number(value: Any) -> bool:

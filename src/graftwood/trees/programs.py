@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 SMALL_FRAGMENTS, LARGE_FRAGMENTS = 1, 24
 # The oldest program goes as each new one comes, since a heap that grows wakes Python's garbage
 # collector, which takes longer than making programs again.
-_MOST_PROGRAMS = 1 << 13
+_MOST_PROGRAMS = 1 << 12
 _MOST_MAKERS = _MOST_SCOPES = 1 << 10
 # A lazy function, its argument, the step counter and the fragment each take a frame.
 _FRAMES_PER_LEVEL = 4

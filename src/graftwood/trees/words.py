@@ -53,7 +53,7 @@ class Function:
         hints, result = _annotations(call, name, arity)
         lazy = tuple(at for at, hint in enumerate(hints) if _is_lazy(hint))
         kinds = (get_args(hint)[1] if at in lazy else hint for at, hint in enumerate(hints))
-        return cls(name, tuple(map(_as_type, kinds)), _as_type(result), call, lazy)
+        return cls(name, tuple(map(as_type, kinds)), as_type(result), call, lazy)
 
 
 class Input(NamedTuple):
@@ -133,7 +133,7 @@ def _is_lazy(hint: Any) -> bool:
     return get_origin(hint) is Callable and get_args(hint)[:1] == ([],)
 
 
-def _as_type(hint: Any) -> Any:
+def as_type(hint: Any) -> Any:
     if hint is inspect.Signature.empty or isinstance(hint, TypeVar):
         return Any
     return type(None) if hint is None else hint
