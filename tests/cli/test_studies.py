@@ -63,6 +63,10 @@ def test_an_infinite_fitness_is_null(run, study):
     assert run("run", study, "--out", "out").status == 0
 
 
+def test_a_population_beyond_any_memory_is_one_line(run, study):
+    assert "more memory" in run("run", study, "--set", f"population_size={10**17}").error
+
+
 def test_a_run_shows_progress_and_a_summary(run, study):
     outcome = run("run", study)
     assert "3 of 3 runs" in outcome.err

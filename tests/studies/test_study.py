@@ -65,6 +65,7 @@ def records(name, runs, *overrides):
         (IRIS.replace("thresholds", "regression"), "has classes"),
         (OWN.replace('"class"', '"clas"'), 'did you mean "class"'),
         (OWN.replace("target_column", "#"), "target_column is missing"),
+        (OWN.replace("target_column", "target"), 'did you mean "target_column"'),
         (OWN + "ignore = ['a']", "no column left"),
     ],
 )

@@ -92,8 +92,7 @@ def _summary(album: Album) -> Iterator[str]:
     if len(records) > 1:
         yield f"  {'':13} {'mean':>10}  {CONFIDENCE:.0%} interval"
     for name in (name for name in _SUMMARISED if name in best):
-        mean, low, high = mean_interval([record[name] for record in records])
-        yield f"  {name:13} {mean:10.4g}" + f"  {low:.4g} to {high:.4g}" * math.isfinite(low)
+        yield f"  {name:13} {mean_interval([record[name] for record in records])}"
     yield f"Best: seed {best['seed']}, fitness {best['fitness']:.6g}, size {best['size']}"
     for line in map(one_line, best["best"].split("\n")):
         is_long = len(line) > _LONGEST_SHOWN

@@ -36,7 +36,5 @@ def _table(findings: Findings, measure: str) -> str:
     names = [one_line(f"{p.variant}  {assignments(p.values)}".strip()) for p, _ in findings]
     width, lines = max(map(len, names)), [""]
     for name, (_, records) in zip(names, findings, strict=True):
-        mean, low, high = mean_interval([record[measure] for record in records])
-        interval = f"  {low:.4g} to {high:.4g}" if low <= high else ""
-        lines.append(f"  {name:{width}}  {mean:10.4g}{interval}")
+        lines.append(f"  {name:{width}}  {mean_interval([run[measure] for run in records])}")
     return "\n".join(lines)

@@ -17,6 +17,11 @@ class Interval(NamedTuple):
     low: Floats
     high: Floats
 
+    def __str__(self) -> str:
+        """One mean as the cells of a table, with its ends if it has any."""
+        ends = f"  {self.low:.4g} to {self.high:.4g}" if np.isfinite(self.low) else ""
+        return f"{self.mean:10.4g}{ends}"
+
 
 def mean_interval(samples: ArrayLike) -> Interval:
     """Student's interval along the first axis. One sample, or an infinite one, has NaN ends.

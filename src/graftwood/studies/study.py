@@ -139,7 +139,8 @@ def _check_keys(keys: Iterable[str], table: str, known: Iterable[str]) -> None:
     for key in keys:
         if key in known:
             continue
-        if key in _HOMES or key in _OWN:
+        # Under [problem], "target" more likely means the column than the setting.
+        if (key in _HOMES or key in _OWN) and (table, key) != ("problem", "target"):
             home = f"under [{_HOMES[key]}]" if key in _HOMES else "above the first table"
             raise InputError(f"{key} is in the wrong place; move it {home}")
         raise unknown_name(f"[{table}] key" if table else "key", key, known)

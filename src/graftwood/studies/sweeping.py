@@ -4,7 +4,8 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
 from pathlib import Path
 
 from joblib import Parallel, delayed
@@ -40,13 +41,7 @@ def sweep(study: Study, folder: Path, n_jobs: int, on_run: Callable[[int, int], 
     with open_journal(folder, trials.keys()) as journal:
         due = [run for run in wanted if run not in journal.records]
         on_run(done := len(wanted) - len(due), len(wanted))
-        parallel = Parallel(
-            min(thread_count(n_jobs), len(due) or 1),
-            return_as="generator_unordered",
-            initializer=_start_worker,
-            initargs=(os.getpid(),),
-        )
-        for name, record in parallel(delayed(_run)(trials[name], seed) for name, seed in due):
+        for name, record in _in_parallel([(trials[name], seed) for name, seed in due], n_jobs):
             journal.add(name, record)
             on_run(done := done + 1, len(wanted))
 
@@ -54,6 +49,21 @@ def sweep(study: Study, folder: Path, n_jobs: int, on_run: Callable[[int, int], 
         return [journal.records[trial.fingerprint, seed] for seed in trial.seeds(study.runs)]
 
     return [(point, records(point.trial)) for point in study.points]
+
+
+def _in_parallel(runs: Sequence[tuple[Trial, int]], n_jobs: int) -> Iterator[tuple[str, Record]]:
+    parallel = Parallel(
+        min(thread_count(n_jobs), len(runs) or 1),
+        return_as="generator_unordered",
+        initializer=_start_worker,
+        initargs=(os.getpid(),),
+    )
+    try:
+        yield from parallel(delayed(_run)(*run) for run in runs)
+    except BrokenExecutor as error:
+        raise InputError(
+            "a worker was killed, perhaps for want of memory; go on with fewer --jobs"
+        ) from error
 
 
 def _run(trial: Trial, seed: int) -> tuple[str, Record]:

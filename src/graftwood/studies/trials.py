@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from graftwood.errors import InputError
 from graftwood.gp.evolving import Callback, evolve
 from graftwood.gp.results import Result
 from graftwood.problems.tables import Classification
@@ -81,7 +82,12 @@ class Trial:
 
     def run(self, seed: int, callback: Callback | Sequence[Callback] = ()) -> Run:
         setup = self.recipe.setup(seed)
-        result = evolve(setup.problem, seed=seed, callback=callback, **self.settings)
+        try:
+            result = evolve(setup.problem, seed=seed, callback=callback, **self.settings)
+        except MemoryError as error:
+            raise InputError(
+                "the run needs more memory than there is; lower population_size or max_size"
+            ) from error
         best = result.hall_of_fame.population
         record = {
             "seed": seed,
