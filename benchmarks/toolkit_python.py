@@ -6,6 +6,8 @@ Both get the same functions and settings, on one thread. Needs the ``peers`` ext
 """
 
 import argparse
+import copy
+import gc
 import itertools
 import operator
 import random
@@ -106,7 +108,8 @@ def regression():
 
 def run_graftwood(language, fitness, seed, pure):
     return gp.evolve(
-        gp.Fitness(language, fitness, pure=pure),
+        # A copy starts with nothing compiled, as a first run does.
+        gp.Fitness(copy.copy(language), fitness, pure=pure),
         population_size=POPULATION,
         generations=GENERATIONS,
         crossover_rate=CROSSOVER,
@@ -133,9 +136,16 @@ def run_deap(symbols, fitness, seed):
     return sum(log.select("nevals"))
 
 
-def rate(run, seeds):
-    start = time.process_time()
-    return sum(map(run, range(seeds))) / (time.process_time() - start)
+def rates(runs, seeds):
+    """They take turns, so that a machine whose load changes slows them all alike."""
+    evaluations, seconds = [0] * len(runs), [0.0] * len(runs)
+    for seed in range(seeds):
+        for at, run in enumerate(runs):
+            gc.collect()  # so that none pays for the garbage of another
+            start = time.process_time()
+            evaluations[at] += run(seed)
+            seconds[at] += time.process_time() - start
+    return map(operator.truediv, evaluations, seconds)
 
 
 def main():
@@ -151,12 +161,10 @@ def main():
     print(f"{'problem':12}{'DEAP':>8}{'graftwood':>18}{'with pure=True':>18}")
     for name in options.problems:
         ours, theirs, fitness = problems[name]()
-        peer = rate(partial(run_deap, theirs, fitness), options.seeds)
-        line = f"{name:12}{peer:8,.0f}"
-        for pure in (False, True):
-            own = rate(partial(run_graftwood, ours, fitness, pure=pure), options.seeds)
-            line += f"{own:10,.0f} ({own / peer:4.1f}x)"
-        print(line, flush=True)
+        runs = [partial(run_graftwood, ours, fitness, pure=pure) for pure in (False, True)]
+        peer, *own = rates([partial(run_deap, theirs, fitness), *runs], options.seeds)
+        cells = "".join(f"{rate:10,.0f} ({rate / peer:4.1f}x)" for rate in own)
+        print(f"{name:12}{peer:8,.0f}{cells}", flush=True)
 
 
 if __name__ == "__main__":

@@ -48,18 +48,17 @@ class Population:
         if isinstance(texts, str):
             raise InputError("Population.parse takes a list of formulas; put this one in a list")
         language = names if isinstance(names, Language) else _all_primitives(names)
-        listed: list[Any] = [text if isinstance(text, list | tuple) else [text] for text in texts]
-        return cls.of([[Tree.parse(t, language) for t in trees] for trees in listed], language)
+        return cls.of(texts, language)
 
     @classmethod
-    def of(cls, individuals: Iterable[Tree | Sequence[Tree]], language: Language) -> Self:
-        """These trees, checked against the language.
+    def of(cls, individuals: Iterable[Any], language: Language) -> Self:
+        """A tree, a formula or a text for each individual, or a list of them if it has several.
 
         >>> language = Language(["+"], ["x"])
         >>> Population.of([Tree.parse("x + x", language)], language).depths.tolist()
         [1]
         """
-        listed = [[*one.subroutines, one] if isinstance(one, Tree) else one for one in individuals]
+        listed = [_trees_in(individual, language) for individual in individuals]
         for individual in listed:
             _check(individual, language)
         forest = forest_of(listed, len(language.branches))
@@ -172,6 +171,13 @@ def _heading(branch: Branch) -> str:
 
 def _all_primitives(names: Iterable[str]) -> Language:
     return Language(list(PRIMITIVES), list(names), constants=(-1, 1))
+
+
+def _trees_in(individual: Any, language: Language) -> list[Tree]:
+    if isinstance(individual, Tree):
+        return [*individual.subroutines, individual]
+    given = individual if isinstance(individual, list | tuple) else [individual]
+    return [one if isinstance(one, Tree) else Tree.parse(str(one), language) for one in given]
 
 
 def _check(individual: Sequence[Tree], language: Language) -> None:
