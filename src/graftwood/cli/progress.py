@@ -17,7 +17,7 @@ from rich.text import Text
 from graftwood.cli.messages import counted, one_line
 
 if TYPE_CHECKING:
-    from graftwood.problems.regression import Progress
+    from graftwood.problems.regression.solving import Progress
 
 _BAR_WIDTH = 20
 _SHORTEST_GAP_SECONDS, _LONGEST_GAP_SECONDS = 2.0, 60.0

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from graftwood.errors import InputError
+from graftwood.errors import InputError, unknown_name
 from graftwood.models.model import Json
 from graftwood.primitives.catalogue import primitive
-from graftwood.problems.regression import Settings
+from graftwood.problems.regression.criteria import LOSSES
+from graftwood.problems.regression.solving import Settings
 from graftwood.runtime.threads import thread_count
 
 DEFAULT_EVALUATIONS = 400_000
@@ -27,7 +28,10 @@ def settings_from(parameters: Mapping[str, Any]) -> Settings:
         evaluations = DEFAULT_EVALUATIONS if seconds is None else math.inf
     else:
         evaluations = _whole("max_evaluations", evaluations, 1, math.inf)
+    if parameters["loss"] not in LOSSES:
+        raise unknown_name("loss", str(parameters["loss"]), LOSSES)
     return Settings(
+        loss=parameters["loss"],
         functions=_functions(parameters["functions"]),
         max_size=_whole("max_size", parameters["max_size"], 1, LARGEST_SIZE),
         evaluations=evaluations,

@@ -19,8 +19,8 @@ from graftwood.formulas.nodes import default_names
 from graftwood.models.file import read_model, write_model
 from graftwood.models.model import Model
 from graftwood.primitives.catalogue import DEFAULT_FUNCTIONS
-from graftwood.problems.regression import Callback, Progress, Regression, compile_kernels
-from graftwood.problems.rows import checked_rows
+from graftwood.problems.regression.rows import checked_rows
+from graftwood.problems.regression.solving import Callback, Progress, compile_kernels, regress
 from graftwood.runtime.arrays import Floats
 from graftwood.search.running import Budget
 
@@ -58,7 +58,8 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self,
         *,
         functions: Sequence[str] = DEFAULT_FUNCTIONS,
-        max_size: int = 40,
+        loss: str = "auto",
+        max_size: int = 80,
         max_time: float | None = None,
         max_evaluations: int | None = None,
         n_jobs: int | None = 1,
@@ -66,6 +67,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         verbose: bool = False,
     ) -> None:
         self.functions = functions
+        self.loss = loss
         self.max_size = max_size
         self.max_time = max_time
         self.max_evaluations = max_evaluations
@@ -94,12 +96,13 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         names = tuple(checker.feature_names_in_) if named else default_names(inputs.shape[1])
         with budget.paused():
             compile_kernels()
-        outcome = Regression(rows, names, settings).solve(
-            budget, callback or (_print_progress if self.verbose else None)
+        outcome = regress(
+            rows, names, settings, budget, callback or (_print_progress if self.verbose else None)
         )
         target = target if isinstance(target, str) else "y"
         stored = as_json(self.get_params(), settings)
         self._adopt(Model(names, named, target, outcome.front, outcome.chosen, stored))
+        self.loss_ = outcome.criterion.name
         self.n_evaluations_, self.stop_reason_ = outcome.evaluations, outcome.stop_reason
         if self.stop_reason_ == "interrupted":
             warnings.warn("The search was interrupted; the best so far is kept.", stacklevel=2)

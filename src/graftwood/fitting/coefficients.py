@@ -11,7 +11,7 @@ from graftwood.primitives.record import Scaling
 from graftwood.runtime.arrays import Integers
 from graftwood.runtime.compiling import Entry, inlined
 from graftwood.trees.forest import Forest
-from graftwood.trees.symbols import CONSTANT, FIRST_VARIABLE, RECORDS, arity
+from graftwood.trees.symbols import ADD, CONSTANT, FIRST_VARIABLE, MUL, RECORDS, SUB, arity
 
 _SHAPE, _FACTORS, _TOGETHER, _BOOLEAN = range(4)
 _CODES = {Scaling.SHAPE: _SHAPE, Scaling.FACTORS: _FACTORS, Scaling.TOGETHER: _TOGETHER}
@@ -24,22 +24,27 @@ _COEFFICIENT_SIZE = 2
 
 
 @Entry
-def free_coefficients(forest: Forest, first: int, last: int, printed: Integers) -> None:
-    """Mark the coefficients to fit, and note each slot's size as it would be printed."""
-    for slot in range(first, last):
-        root = forest.starts[slot]
-        end, size = root + forest.lengths[slot], 1
+def free_coefficients(forest: Forest, first: int, printed: Integers, bends: Integers) -> None:
+    """Mark the coefficients to fit in the slots from ``first``.
+
+    Note each slot's size as it would be printed, and how many of its nodes are not linear.
+    """
+    for at in range(len(printed)):
+        root = forest.starts[first + at]
+        end = root + forest.lengths[first + at]
+        printed[at], bends[at] = 1, 0
         while root < end:
-            size += 1 + _free_in_term(forest, root)
+            size, count = _free_in_term(forest, root)
+            printed[at] += 1 + size
+            bends[at] += count
             root += forest.sizes[root]
-        printed[slot] = size
 
 
 @inlined
-def _free_in_term(forest: Forest, root: int) -> int:
+def _free_in_term(forest: Forest, root: int) -> tuple[int, int]:
     """Going down the term, ``free`` first says that a node must supply its own scale."""
     symbols, free = forest.symbols, forest.free
-    size = forest.sizes[root]
+    size, bends = forest.sizes[root], 0
     if symbols[root] != CONSTANT:
         free[root] = False
     for node in range(root, root + forest.sizes[root]):
@@ -58,4 +63,6 @@ def _free_in_term(forest: Forest, root: int) -> int:
             free[node] &= not (own_scale or scaling >= _TOGETHER)
         if (free[node] or node == root) and not own_scale:
             size += _COEFFICIENT_SIZE
-    return int(size)
+        is_sum = symbols[node] == ADD or symbols[node] == SUB
+        bends += child > node + 1 and not (is_sum or (symbols[node] == MUL and has_constant))
+    return int(size), bends

@@ -60,37 +60,38 @@ def fitter_for(data: Dataset, nodes: int, most_trees: int = 1) -> Fitter:
 
 @Entry
 def fit_constants(
-    fitter: Fitter,
-    forest: Forest,
-    first: int,
-    last: int,
-    blocks: Bytes,
-    effort: Effort,
-    errors: Floats,
+    fitter: Fitter, forest: Forest, first: int, blocks: Bytes, effort: Effort, errors: Floats
 ) -> None:
-    """Fit each slot in place, and put its weighted sum of squares in ``errors``.
+    """Fit the slots from ``first`` in place, and put their weighted sums of squares in ``errors``.
 
     On entry ``errors`` holds the bar that each must get under. One that does not, or that is not
-    finite on some row, is given infinity; one whose bar is zero is not tried.
+    finite on some row, is given infinity; one whose bar is zero is not tried. An effort of no
+    passes only measures.
     """
-    numbers, table = fitter.machine.program.numbers, fitter.table
-    for slot in range(first, last):
-        bar, errors[slot] = errors[slot], math.inf
+    for at in range(len(errors)):
+        slot, bar, errors[at] = first + at, errors[at], math.inf
         if bar == 0 or forest.lengths[slot] == 0:
             continue
-        layout = lower_residual(fitter.machine, forest, slot, effort.as_sum, table)
-        if not _descend(fitter, blocks, layout, effort, bar) < bar:
-            continue
-        for column in range(1, layout.columns):
-            value = numbers[table[PARAMETER, column]] = fitter.best[column]
-            if column < layout.linear:
-                forest.outer[slot, column - 1] = value
-            else:
-                forest.values[table[PARAMETER, column] - layout.shift] = value
+        layout = lower_residual(fitter.machine, forest, slot, effort.as_sum, fitter.table)
+        if effort.passes:
+            if not _descend(fitter, blocks, layout, effort, bar) < bar:
+                continue
+            _store(fitter, layout, forest, slot)
         # The normal equations lose half the digits, so the error that counts is measured.
         _pass(fitter, blocks, layout, fitter.grams[0], 1)
         if fitter.grams[0, 0, 0] < bar:
-            errors[slot] = fitter.grams[0, 0, 0]
+            errors[at] = fitter.grams[0, 0, 0]
+
+
+@inlined
+def _store(fitter: Fitter, layout: Layout, forest: Forest, slot: int) -> None:
+    for column in range(1, layout.columns):
+        row = fitter.table[PARAMETER, column]
+        value = fitter.machine.program.numbers[row] = fitter.best[column]
+        if column < layout.linear:
+            forest.outer[slot, column - 1] = value
+        else:
+            forest.values[row - layout.shift] = value
 
 
 @inlined

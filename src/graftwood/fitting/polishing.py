@@ -9,7 +9,7 @@ from graftwood.formulas.formula import Formula
 from graftwood.trees.dataset import Dataset
 from graftwood.trees.population import plant
 
-_LEAST_GAIN = 1e-6
+_LEAST_GAIN = 1e-4
 
 
 def polish(formulas: Sequence[Formula], data: Dataset, passes: int) -> list[tuple[Formula, float]]:
@@ -17,7 +17,7 @@ def polish(formulas: Sequence[Formula], data: Dataset, passes: int) -> list[tupl
     forest = plant([formula.nodes for formula in formulas])
     fitter = fitter_for(data, int(forest.lengths.max(initial=1)))
     effort, errors = Effort(passes, _LEAST_GAIN, as_sum=False), np.full(len(formulas), np.inf)
-    fit_constants(fitter, forest, 0, len(formulas), data.blocks, effort, errors)
+    fit_constants(fitter, forest, 0, data.blocks, effort, errors)
     values, losses = forest.values.tolist(), (errors / data.total_weight).tolist()
     return [
         (_with_constants(formula, values[start : start + formula.size]), loss)

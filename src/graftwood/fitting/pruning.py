@@ -4,8 +4,11 @@ import numpy as np
 
 from graftwood.formulas.formula import Formula
 from graftwood.formulas.nodes import Node, Variable, fold, subtree_sizes
+from graftwood.primitives.catalogue import PRIMITIVES
 from graftwood.primitives.record import Primitive
 from graftwood.runtime.arrays import Floats
+
+_NEARLY_ONE = 0.02
 
 
 def cuts(formula: Formula, X: Floats) -> list[Formula]:
@@ -18,11 +21,19 @@ def cuts(formula: Formula, X: Floats) -> list[Formula]:
         parts: list[tuple[Node, ...]] = [(mean,)] if np.isfinite(mean) else []
         child = at + 1
         while child < at + sizes[at]:
-            if not isinstance(nodes[child], float):
+            if not isinstance(nodes[child], float) and not _is_real_scale(nodes, sizes, at):
                 parts.append(nodes[child : child + sizes[child]])
             child += sizes[child]
         found += [nodes[:at] + part + nodes[at + sizes[at] :] for part in parts]
     return [Formula(cut, formula.names) for cut in found]
+
+
+def _is_real_scale(nodes: tuple[Node, ...], sizes: list[int], at: int) -> bool:
+    """On noisy rows any coefficient could pass for 1, which would tie the answer to the units."""
+    if nodes[at] is not PRIMITIVES["mul"] and nodes[at] is not PRIMITIVES["div"]:
+        return False
+    sides = nodes[at + 1], nodes[at + 1 + sizes[at + 1]]
+    return any(isinstance(side, float) and abs(side - 1) > _NEARLY_ONE for side in sides)
 
 
 def _means(nodes: tuple[Node, ...], X: Floats) -> list[float]:

@@ -1,37 +1,102 @@
-"""Cutting constants down to the digits that the data supports."""
+"""Cutting constants down to the digits that the data supports, and snapping them to simple values.
+
+Near the best fit, the constants are uncertain as a joint normal distribution. They are fixed one
+at a time, and each time the rest move to make up for it.
+"""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
 from graftwood.formulas.formula import Formula
+from graftwood.formulas.spelling import SIMPLE_SIZES, SIMPLE_VALUES
 from graftwood.runtime.arrays import Floats
 
 _NUDGE = 1e-7
-# In standard errors: how far any constant may move, and how far if it then gets much shorter.
+# In standard errors: how far any constant may move, and how far to reach a much simpler value.
 _NEAR, _FAR = 0.05, 3.0
 _MUCH_SHORTER = 3
+# A constant is snapped only if chance alone would seldom put it so near so simple a value.
+_COINCIDENCE = 0.02
+# Beyond this share of a constant, the normal distribution is not to be trusted.
+_LARGEST_MOVE = 0.03
 _ALL_DIGITS = 17
 
 
-def rounded(formula: Formula, X: Floats, weights: Floats, noise: float) -> Formula:
-    """``noise`` is the change in the output, as a root mean square, that is one standard error."""
-    nodes, output = list(formula.nodes), formula.evaluate(X)
-    for at, node in enumerate(formula.nodes):
-        if isinstance(node, float) and node:
-            nudged = (*formula.nodes[:at], node * (1 + _NUDGE), *formula.nodes[at + 1 :])
-            with np.errstate(all="ignore"):
-                change = (Formula(nudged, formula.names).evaluate(X) - output) / noise
-                slope = math.sqrt(np.einsum("i,i,i", change, change, weights) / weights.sum())
-            if 0 < slope < math.inf:
-                nodes[at] = _shortest(node, abs(node) * _NUDGE / slope)
-    return Formula(tuple(nodes), formula.names)
+def rounded(
+    formula: Formula, X: Floats, pull: Floats, noise: float, special: bool
+) -> Iterator[Formula]:
+    """Versions to check, boldest first. Only ``special`` ones use fractions and pi.
+
+    One standard error changes the outputs by ``noise``, in root mean square under ``pull``.
+    """
+    places = [at for at, node in enumerate(formula.nodes) if isinstance(node, float) and node]
+    slopes = _slopes(formula, places, X) * (np.sqrt(pull) / noise)
+    if not places or not np.isfinite(slopes).all():
+        return
+    values = np.array([formula.nodes[at] for at in places])
+    triangle = np.linalg.qr(np.r_[slopes.T, np.eye(len(places)) / _LARGEST_MOVE], mode="r")
+    apart = np.diag(1 / np.hypot.reduce(triangle, axis=0))
+    for spread, snap in ((np.linalg.inv(triangle), special), (apart, False), (apart / 100, False)):
+        nodes = list(formula.nodes)
+        for at, value in zip(places, _fixed(values, spread * values[:, None], snap), strict=True):
+            nodes[at] = value
+        yield Formula(tuple(nodes), formula.names)
+
+
+def _slopes(formula: Formula, places: list[int], X: Floats) -> Floats:
+    """A row for each constant: the outputs' derivative by its logarithm."""
+    nudged = [list(formula.nodes) for _ in places]
+    for nodes, at in zip(nudged, places, strict=True):
+        nodes[at] *= 1 + _NUDGE  # type: ignore[operator]
+    outputs = [Formula(tuple(nodes), formula.names).evaluate(X) for nodes in nudged]
+    with np.errstate(all="ignore"):
+        return (np.reshape(outputs, (-1, len(X))) - formula.evaluate(X)) / _NUDGE
+
+
+def _fixed(values: Floats, spread: Floats, special: bool) -> list[float]:
+    """``spread @ spread.T`` is the covariance. The constants with a simple value go first."""
+    values, left = values.copy(), list(range(len(values)))
+    while left:
+        errors = np.hypot.reduce(spread, axis=1)
+        snaps = ((at, _simple(values[at], errors[at], special)) for at in left)
+        at, value = next(((at, v) for at, v in snaps if v is not None), (left[0], None))
+        if value is None:
+            value = _shortest(float(values[at]), float(errors[at]))
+        if errors[at] > 0:
+            direction = spread[at] / errors[at]
+            shared = spread @ direction
+            left.remove(at)
+            values[left] += shared[left] * ((value - values[at]) / errors[at])
+            spread = spread - np.outer(shared, direction)
+        else:
+            left.remove(at)
+        values[at] = value
+    return values.tolist()  # type: ignore[no-any-return]
+
+
+def _simple(value: float, error: float, special: bool) -> float | None:
+    """The simplest of the special values within reach, if that is no coincidence."""
+    size, reach = abs(value), _FAR * error
+    whole = round(2 * size) / 2
+    if 0 < whole <= _LARGEST_WHOLE and abs(size - whole) <= reach <= _COINCIDENCE:
+        return math.copysign(whole, value)
+    for at in np.flatnonzero(np.abs(SIMPLE_VALUES - size) <= reach)[:1] if special else ():
+        # Those that are no less simple lie about this densely, for each factor of e.
+        rivals = np.count_nonzero(SIMPLE_SIZES[at] >= SIMPLE_SIZES) / _LOG_RANGE
+        if rivals * 2 * reach / size <= _COINCIDENCE:
+            return math.copysign(SIMPLE_VALUES[at], value)
+    return None
+
+
+_LARGEST_WHOLE, _LOG_RANGE = 10, 5.0
 
 
 def _shortest(value: float, error: float) -> float:
     versions = [float(f"{value:.{digits}g}") for digits in range(1, _ALL_DIGITS + 1)]
     near, far = (
-        next(at for at, version in enumerate(versions) if abs(version - value) <= reach * error)
+        next((at for at, v in enumerate(versions) if abs(v - value) <= reach * error), -1)
         for reach in (_NEAR, _FAR)
     )
     return versions[far if near - far >= _MUCH_SHORTER else near]

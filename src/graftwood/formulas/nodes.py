@@ -59,3 +59,15 @@ def subtree_sizes(nodes: Sequence[Node]) -> list[int]:
 def default_names(count: int) -> tuple[str, ...]:
     """What unnamed columns are called."""
     return tuple(f"x{column}" for column in range(count))
+
+
+def substituted(
+    nodes: Sequence[Node], tree_for: Callable[[int], Sequence[Node]]
+) -> tuple[Node, ...]:
+    """The tree with each variable replaced by the tree for its column."""
+    parts = (tree_for(node.column) if isinstance(node, Variable) else (node,) for node in nodes)
+    return tuple(node for part in parts for node in part)
+
+
+def function_names(nodes: Sequence[Node]) -> set[str]:
+    return {node.name for node in nodes if isinstance(node, Primitive)}

@@ -202,7 +202,21 @@ OPERATORS = {
     if record.arity == 2 and record.text.template.startswith("{0}")
 } | {"^": PRIMITIVES["pow"]}
 
-DEFAULT_FUNCTIONS = ("add", "sub", "mul", "div", "square", "sqrt", "exp", "log", "sin", "cos")
+DEFAULT_FUNCTIONS = (
+    "add",
+    "sub",
+    "mul",
+    "div",
+    "square",
+    "sqrt",
+    "exp",
+    "log",
+    "sin",
+    "cos",
+    "pow",
+    "asin",
+    "tanh",
+)
 
 
 def primitive(name: str) -> Primitive:

@@ -7,7 +7,6 @@ import numpy as np
 from graftwood.runtime.streams import streams
 from graftwood.runtime.threads import Workers
 from graftwood.search.archive import Archive, Scores, empty_archive, merge
-from graftwood.search.running import StopReason
 from graftwood.selection.tournament import tournaments
 from graftwood.trees.forest import Forest, empty_forest
 from graftwood.trees.grammar import Grammar
@@ -18,8 +17,6 @@ BATCH = 512
 _WIDTH = 16
 _RIVALS, _REACH = 1, 3 * _WIDTH
 _FIRST_TREE_SIZE = 12
-# Once solved, the search goes on for these steps, which often find the answer in a smaller form.
-_STEPS_AFTER_SOLVING = 30
 
 
 class ArchiveProblem(Protocol):
@@ -35,16 +32,13 @@ class ArchiveProblem(Protocol):
     ) -> None:
         """Score some children, changing only them and their scores. Threads call this at once."""
 
-    def is_solved(self, archive: Archive) -> bool:
-        """Whether the archive holds an answer that only a smaller one could beat."""
-
 
 class Evolution:
     """A search in progress. Its whole state is the archive and the count of steps."""
 
     def __init__(self, problem: ArchiveProblem, seed: int, workers: Workers) -> None:
         self.problem, self.seed, self.workers = problem, seed, workers
-        self.steps = self.evaluations = self._steps_solved = 0
+        self.steps = 0
         mix, trees = problem.mix, problem.most_trees
         self.archive = empty_archive(problem.largest, _WIDTH, mix.most_nodes, trees)
         self._from_nothing = Mix(
@@ -56,13 +50,18 @@ class Evolution:
         self._scores = Scores(np.zeros(BATCH, np.int64), np.zeros(BATCH), np.zeros(BATCH))
         self._todo = [np.zeros((room, 2), np.int64) for _ in range(workers.count)]
 
-    def step(self, most: float = BATCH) -> None:
-        """Make and score a batch of children, or only ``most``, and keep the good ones."""
-        count = int(min(BATCH, most))
+    def adopt(self, newcomers: Forest) -> None:
+        """Score at most a batch of individuals that were made elsewhere, and keep the good ones."""
+        count = len(newcomers.starts)
+        self.problem.score(0, self.archive, newcomers, slice(0, count), self._scores)
+        merge(self.archive, newcomers, self._scores, count)
+
+    def step(self, count: int = BATCH) -> None:
+        """Make and score ``count`` children, at most a batch, and keep the good ones."""
         problem, archive, children = self.problem, self.archive, self._children
         couples, scores, losses = self._couples, self._scores, archive.losses.ravel()
         entrants = np.flatnonzero(losses < np.inf)
-        mix = problem.mix if len(entrants) else self._from_nothing
+        mix = problem.mix if len(entrants) and self.steps else self._from_nothing
         chance = streams(self.seed, self.steps, count)
 
         def breed(worker: int, first: int, last: int) -> None:
@@ -75,8 +74,3 @@ class Evolution:
         self.workers.share(breed, 0, count)
         merge(archive, children, scores, count)
         self.steps += 1
-        self.evaluations += count
-        self._steps_solved += problem.is_solved(archive)
-
-    def stop_reason(self) -> StopReason | None:
-        return "solved" if self._steps_solved > _STEPS_AFTER_SOLVING else None

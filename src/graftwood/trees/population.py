@@ -204,6 +204,16 @@ def plant(trees: Sequence[Sequence[Node]]) -> Forest:
     )
 
 
+def plant_sums(sums: Sequence[Sequence[Sequence[Node]]], most_terms: int) -> Forest:
+    """A forest with several trees to a slot, and all outer parameters at zero."""
+    lengths = np.array([sum(map(len, terms)) for terms in sums], np.int64)
+    return plant([term for terms in sums for term in terms])._replace(
+        starts=np.cumsum(lengths) - lengths,
+        lengths=lengths,
+        outer=np.zeros((len(sums), 1 + most_terms)),
+    )
+
+
 def nodes_of(forest: Forest, slot: int) -> tuple[Node, ...]:
     """The individual as one tree: its weighted terms plus its offset, coefficients written out."""
     offset, *weights = forest.outer[slot].tolist()

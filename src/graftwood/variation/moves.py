@@ -22,6 +22,7 @@ from graftwood.trees.grammar import (
     ROOT_TYPE,
     Grammar,
 )
+from graftwood.trees.symbols import ADD, CONSTANT
 from graftwood.variation.growing import grow, measure, write_node
 from graftwood.variation.parts import (
     ANY_SIZE,
@@ -46,7 +47,9 @@ class Move(IntEnum):
     JITTER = 4  # shake the free values of a subtree
     ADD_TREE = 5
     DROP_TREE = 6
-    RESTART = 7  # one new part, and nothing of the parent
+    ADD_VARIANT = 7  # a copy of a tree, wrapped as by WRAP
+    WRAP_ALL = 8  # the weighted sum of the trees, as one tree
+    RESTART = 9  # one new part, and nothing of the parent
 
 
 class Mix(NamedTuple):
@@ -65,7 +68,7 @@ def running_chances(chances: Mapping[Move, float]) -> Floats:
 def room_for(grammar: Grammar, mix: Mix) -> int:
     """The nodes that a child's slot needs, since a move is made before it is checked."""
     largest_part = max(mix.most_nodes, mix.largest_grown, int(grammar.least_sizes.max()))
-    return 1 + largest_part * max(int(grammar.signatures[:, ARITY].max()), 2)
+    return 3 + largest_part * (1 + max(int(grammar.signatures[:, ARITY].max()), 2))
 
 
 @Entry
@@ -103,15 +106,16 @@ def _splice(family: Family, mix: Mix, parent: int, donor: int, at: int) -> int:
     end = start + parents.lengths[parent]
     cut = start + below(stream, end - start)
     kind = grammar.signatures[parents.symbols[cut], RESULT_TYPE]
+    is_of_tree = move == Move.DROP_TREE or move == Move.ADD_VARIANT
+    kept = tree_around(parents.sizes, start, cut)[0] if is_of_tree else cut
     resume = cut + (1 if move == Move.POINT else parents.sizes[cut])
     if move == Move.DROP_TREE:
-        cut = tree_around(parents.sizes, start, cut)[0]
-        resume = cut + parents.sizes[cut]
+        cut, resume = kept, kept + parents.sizes[kept]
     elif move >= Move.ADD_TREE:
-        cut, resume, kind = end if move == Move.ADD_TREE else start, end, ROOT_TYPE
+        cut, resume, kind = end if move < Move.WRAP_ALL else start, end, ROOT_TYPE
     at = copy_nodes(parents, start, cut, children, at)
-    if move == Move.WRAP:
-        at = _wrap(family, mix, cut, kind, donor, at)
+    if move == Move.WRAP or move == Move.ADD_VARIANT or move == Move.WRAP_ALL:
+        at = _wrap(family, mix, -1 - parent if move == Move.WRAP_ALL else kept, kind, donor, at)
     elif move == Move.HOIST:
         at = hoist(family, cut, kind, at)
     elif move == Move.POINT:
@@ -147,10 +151,27 @@ def _wrap(family: Family, mix: Mix, node: int, kind: int, donor: int, at: int) -
     at = write_node(grammar, children, at, symbol, stream)
     for position in range(count):
         place = grammar.signatures[symbol, FIRST_ARGUMENT_TYPE + position]
-        if position == kept:
+        if position == kept and node < 0:
+            at = _sum_of(family, -1 - node, at) if place == ROOT_TYPE else FAILED
+        elif position == kept:
             at = borrow(family, family.parents, (node, node + 1), (1, ANY_SIZE), place, at)
         else:
             at = _new_part(family, mix, place, donor, at)
         if at == FAILED:
             break
     return at
+
+
+@inlined
+def _sum_of(family: Family, parent: int, at: int) -> int:
+    """The parent's offset and weighted trees, joined by additions."""
+    grammar, parents, children, stream, _ = family
+    root, term = parents.starts[parent], 0
+    while root < parents.starts[parent] + parents.lengths[parent]:
+        first, term = write_node(grammar, children, at, ADD, stream), term + 1
+        at = copy_nodes(parents, root, root + parents.sizes[root], children, first)
+        children.values[first] *= parents.outer[parent, term]
+        root += parents.sizes[root]
+    end = write_node(grammar, children, at, CONSTANT, stream)
+    children.values[at] = parents.outer[parent, 0]
+    return end

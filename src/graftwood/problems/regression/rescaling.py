@@ -1,12 +1,10 @@
-"""Rescaling a table, so that float32 holds it and its units do not matter to the search."""
+"""Rescaling the inputs, so that float32 holds them and their units do not matter to the search."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from graftwood.formulas.nodes import Node, Variable
+from graftwood.formulas.nodes import Node, Variable, substituted
 from graftwood.primitives.catalogue import PRIMITIVES
-from graftwood.problems.rows import Rows
-from graftwood.trees.dataset import Dataset
+from graftwood.runtime.arrays import Floats
 
 # Centring hides a power law, but a column such as a year says little until it is centred. So a
 # column whose mean is this many deviations from zero is offered both ways...
@@ -14,19 +12,22 @@ _FAR_FROM_ZERO = 10.0
 # ...and beyond this only centred, since float32 would lose its variation.
 _TOO_FAR_FROM_ZERO = 1e4
 
-_ADD, _SUB, _MUL = (PRIMITIVES[name] for name in ("add", "sub", "mul"))
+_ORDINARY = 12.0
+
+_SUB, _MUL = PRIMITIVES["sub"], PRIMITIVES["mul"]
 
 
 class Rescaling:
-    """The search's inputs are ``(X[:, sources] - centres)/scales``; constant columns are left out.
+    """The search's inputs are ``(X[:, sources] - centres)/scales``, without constant columns.
 
-    Its target has mean 0 and variance 1.
+    With ``keep_units``, a column of ordinary size is left unscaled. A fit cannot find a frequency
+    from far away, and that of an angle is most often 1.
     """
 
-    def __init__(self, rows: Rows) -> None:
+    def __init__(self, X: Floats, keep_units: bool) -> None:
         # Dividing by the peak first keeps the squares of extreme values in range.
-        peaks = np.abs(rows.X).max(axis=0)
-        unit = rows.X / np.where(peaks > 0, peaks, 1)
+        peaks = np.abs(X).max(axis=0)
+        unit = X / np.where(peaks > 0, peaks, 1)
         means, deviations = unit.mean(axis=0), unit.std(axis=0)
         varies = unit.min(axis=0) < unit.max(axis=0)
         plain = np.flatnonzero(varies & (np.abs(means) < _TOO_FAR_FROM_ZERO * deviations))
@@ -35,22 +36,16 @@ class Rescaling:
         self.centres = np.r_[np.zeros(len(plain)), means[centred]] * peaks[self.sources]
         self.scales = np.r_[np.hypot(means, deviations)[plain], deviations[centred]]
         self.scales *= peaks[self.sources]
-        self.mean, self._deviation = rows.centre, float(np.sqrt(rows.variance))
+        if keep_units:
+            self.scales[(self.scales > 1 / _ORDINARY) & (self.scales < _ORDINARY)] = 1.0
 
-    def inputs(self, X: NDArray[np.float64]) -> NDArray[np.float64]:
-        scaled: NDArray[np.float64] = (X[:, self.sources] - self.centres) / self.scales
+    def inputs(self, X: Floats) -> Floats:
+        scaled: Floats = (X[:, self.sources] - self.centres) / self.scales
         return scaled
 
-    def dataset(self, rows: Rows) -> Dataset:
-        target = (rows.y - self.mean) / self._deviation
-        return Dataset(self.inputs(rows.X), target, sample_weight=rows.weights, dtype=np.float32)
-
     def undo(self, nodes: tuple[Node, ...]) -> tuple[Node, ...]:
-        """The same formula from the user's columns to the user's target."""
-        undone: list[Node] = [_ADD, _MUL, self._deviation]
-        for node in nodes:
-            undone += self._input(node.column) if isinstance(node, Variable) else [node]
-        return (*undone, self.mean)
+        """The same formula over the user's columns."""
+        return substituted(nodes, self._input)
 
     def _input(self, column: int) -> list[Node]:
         source, centre = Variable(int(self.sources[column])), float(self.centres[column])

@@ -1,5 +1,6 @@
 """The rows of a regression problem, and samples of them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike
 from graftwood.errors import InputError
 from graftwood.formulas.formula import Formula
 from graftwood.runtime.arrays import Floats
-from graftwood.trees.dataset import row_weights
+from graftwood.trees.dataset import Dataset, row_weights
 
 _TRIAL_ROWS, _SEARCH_ROWS, _SETTLING_ROWS = 256, 4096, 50_000
 # Squared errors have to fit in float64.
@@ -19,34 +20,54 @@ _LARGEST_TARGET, _SMALLEST_TARGET = 1e150, 1e-130
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """Float64 inputs and targets, with weights above zero."""
+    """Float64 inputs and targets.
+
+    A weight says how many rows one stands for. Emphasis is the loss's own weight on a squared
+    error, by which least squares serves for relative and robust losses too.
+    """
 
     X: Floats
     y: Floats
     weights: Floats
+    emphasis: Floats | float = 1.0
 
-    @property
+    @cached_property
     def effective_count(self) -> float:
         """How many equal rows would say as much (Kish, 1965)."""
         return float(self.weights.sum() ** 2 / np.square(self.weights).sum())
 
     @cached_property
+    def pull(self) -> Floats:
+        """The factor on each row's squared error in the loss."""
+        return np.asarray(self.weights / self.weights.sum() * self.emphasis)
+
+    @cached_property
     def centre(self) -> float:
-        """The target's mean, taken about one row so that a constant target gives itself."""
-        return float(self.y[0]) + self.mean(self.y - self.y[0])
+        """The best constant, found about one row so that a constant target gives itself."""
+        anchor = float(self.y[self.pull.argmax()])
+        return anchor + float(np.einsum("i,i", self.y - anchor, self.pull) / self.pull.sum())
 
     @cached_property
     def variance(self) -> float:
-        return self.mean(np.square(self.y - self.centre))
+        """The loss of the best constant."""
+        return self.mean_square(self.y - self.centre)
 
-    def mean(self, values: Floats) -> float:
-        return float(np.einsum("i,i", values, self.weights) / self.weights.sum())
+    @cached_property
+    def dataset(self) -> Dataset:
+        """For float64 fits. Its mean squared error times ``pull.sum()`` is the loss."""
+        return Dataset(self.X, self.y, sample_weight=self.pull)
+
+    def mean(self, values: Floats | float) -> float:
+        return float(np.sum(values * self.weights) / self.weights.sum())
+
+    def mean_square(self, errors: Floats) -> float:
+        with np.errstate(all="ignore"):
+            total = float(np.einsum("i,i", errors * self.pull, errors))
+        return total if total < np.inf else np.inf
 
     def loss(self, formula: Formula) -> float:
-        """The mean squared error, or infinity if the formula fails on some row."""
-        with np.errstate(all="ignore"):
-            loss = self.mean(np.square(formula.evaluate(self.X) - self.y))
-        return loss if loss < np.inf else np.inf
+        """The mean of the emphasised squared errors; infinity if the formula fails on some row."""
+        return self.mean_square(formula.evaluate(self.X) - self.y)
 
     def sample(self, count: int, random: np.random.Generator) -> Self:
         """At most ``count`` rows, weighted to stand for all. No heavy row is missed.
@@ -68,6 +89,10 @@ class Samples(NamedTuple):
     settling: Rows  # for the constants that are reported
     search: Rows  # for the candidates that earn them
     trial: Rows  # for every candidate
+
+    def emphasised(self, emphasis: Callable[[Rows], Floats | float]) -> "Samples":
+        made = {rows: Rows(rows.X, rows.y, rows.weights, emphasis(rows)) for rows in set(self)}
+        return Samples(*(made[rows] for rows in self))
 
 
 def samples_of(rows: Rows, random: np.random.Generator) -> Samples:

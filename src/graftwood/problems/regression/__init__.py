@@ -1,0 +1,1 @@
+"""Finding a formula for a numeric target."""

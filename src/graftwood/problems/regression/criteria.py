@@ -1,0 +1,89 @@
+"""The losses that a regression can minimise, each as an emphasis on squared errors."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from graftwood.formulas.formula import Formula
+from graftwood.problems.regression.rows import Rows
+from graftwood.runtime.arrays import Floats
+
+LOSSES = ("auto", "mse", "relative", "mae", "huber")
+ROBUST = ("mae", "huber")
+
+# A relative error is never taken of less than this quantile, lest a target near zero rule the fit.
+_SMALLEST_QUANTILE = 0.02
+# "auto" considers relative errors if the middle 80% of the target spans this factor.
+_WIDE = 1e3
+# Huber's threshold of 1.345 deviations, in median absolute errors of normal noise.
+_THRESHOLD_IN_MEDIANS = 1.345 / 0.6745
+_EXACT_MAE_SHARE = 1e-3
+_LEAST_THRESHOLD = 1e-14
+
+
+@dataclass(frozen=True)
+class Criterion:
+    """``scale`` is the least divisor of a relative error, or the threshold of a robust loss."""
+
+    name: str
+    scale: float = 0.0
+
+    def emphasis(self, rows: Rows, formula: Formula, sharp: bool = False) -> Floats | float:
+        """A robust loss is least squares, reweighted by the errors of a good formula.
+
+        Only ``sharp`` weights give exactly that loss, and they serve for the last digits. For
+        comparing formulas the weights are Huber's, less on gross outliers, which would otherwise
+        make every real gain look small.
+        """
+        if self.name == "relative":
+            return np.maximum(np.abs(rows.y), self.scale) ** -2.0
+        if self.name not in ROBUST:
+            return 1.0
+        errors = _absolute_errors(rows, formula)
+        if sharp:
+            return _beyond(errors, self.scale * (_EXACT_MAE_SHARE if self.name == "mae" else 1))
+        return _beyond(errors, self.scale) * _beyond(errors, _OUTLYING * self.scale)
+
+    def tuned(self, rows: Rows, formula: Formula) -> Self:
+        """With a robust loss's threshold set from this formula's errors."""
+        if self.name not in ROBUST:
+            return self
+        errors = _absolute_errors(rows, formula)
+        typical = np.quantile(errors, 0.5, weights=rows.weights, method="inverted_cdf")
+        least = _LEAST_THRESHOLD * (float(np.abs(rows.y).mean()) or 1.0)
+        return type(self)(self.name, max(_THRESHOLD_IN_MEDIANS * float(typical), least))
+
+    def loss(self, rows: Rows, formula: Formula) -> float:
+        """The loss as it is reported; infinity if the formula fails on some row."""
+        if self.name not in ROBUST:
+            return rows.loss(formula)
+        errors = _absolute_errors(rows, formula)
+        if not (errors < _FAILED).all():
+            return np.inf
+        within = np.minimum(errors, self.scale)
+        return rows.mean(errors if self.name == "mae" else within * (2 * errors - within))
+
+
+_FAILED, _OUTLYING = 1e100, 3.0
+
+
+def _beyond(errors: Floats, threshold: float) -> Floats:
+    return threshold / np.maximum(errors, threshold)
+
+
+def _absolute_errors(rows: Rows, formula: Formula) -> Floats:
+    return np.fmin(np.abs(formula.evaluate(rows.X) - rows.y), _FAILED)
+
+
+def relative(rows: Rows, quantile: float = _SMALLEST_QUANTILE) -> Criterion:
+    sizes = np.abs(rows.y[rows.y != 0])
+    return Criterion("relative", float(np.quantile(sizes, quantile)) if len(sizes) else 1.0)
+
+
+def criteria_for(loss: str, rows: Rows) -> list[Criterion]:
+    """The criteria that compete. Of several, the one under which the data is likeliest wins."""
+    if loss != "auto":
+        return [relative(rows) if loss == "relative" else Criterion(loss)]
+    least, low, high = np.quantile(np.abs(rows.y), [_SMALLEST_QUANTILE, 0.1, 0.9])
+    return [Criterion("mse"), *([relative(rows)] if least > 0 and high > _WIDE * low else [])]

@@ -1,0 +1,78 @@
+"""Sums of simple terms found by stepwise regression, which give the search a running start."""
+
+from collections.abc import Collection, Iterator
+from itertools import combinations
+
+import numpy as np
+
+from graftwood.formulas.evaluating import evaluate
+from graftwood.formulas.nodes import Node, Variable, function_names
+from graftwood.primitives.catalogue import PRIMITIVES
+from graftwood.problems.regression.rows import Rows
+from graftwood.runtime.arrays import Floats
+
+Nodes = tuple[Node, ...]
+
+MOST_TERMS = 24
+_MOST_ROWS, _MOST_COLUMNS, _MOST_PAIRED = 2048, 200, 10
+_KNOTS = (0.15, 0.5, 0.85)
+# A term that adds less than this share of itself to those before it is lost in float32.
+_NEW_SHARE = 1e-4
+
+
+def stepwise_sums(rows: Rows, functions: Collection[str], max_size: int) -> list[list[list[Nodes]]]:
+    """The stages of two forward selections: among the columns, and among simple terms too."""
+    every = slice(None, None, -(-len(rows.y) // _MOST_ROWS))
+    X, y, pull = rows.X[every], rows.y[every] - rows.centre, rows.pull[every]
+    y, pull = y / (np.abs(y).max() or 1), pull / pull.max()
+    most_terms = min(max_size // 4, MOST_TERMS, len(y) - 2)
+    ranked = np.argsort(-relevance(X, y), kind="stable")[:_MOST_COLUMNS]
+    columns: list[Nodes] = [(Variable(int(column)),) for column in ranked]
+    linear = _forward(columns, X, y, pull, most_terms)
+    leading = list(dict.fromkeys([*linear[: _MOST_PAIRED // 2 + 2], *columns]))[:_MOST_PAIRED]
+    allowed = [term for term in _simple_terms(leading, X) if function_names(term) <= {*functions}]
+    curved = _forward([*dict.fromkeys([*linear, *leading]), *allowed], X, y, pull, most_terms)
+    return [[terms[: count + 1] for count in range(len(terms))] for terms in (linear, curved)]
+
+
+def relevance(X: Floats, y: Floats) -> Floats:
+    """How much of the target's ranks each column, or its distance from its mean, explains."""
+    ranks = np.argsort(np.argsort(y, kind="stable")) - (len(y) - 1) / 2
+    centred = X - X.mean(axis=0)
+    distances = np.abs(centred) - np.abs(centred).mean(axis=0)
+    explained = sum(
+        np.square(ranks @ part) / np.maximum(np.einsum("ij,ij->j", part, part), 1e-300)
+        for part in (centred, distances)
+    )
+    return np.asarray(explained / (ranks @ ranks))
+
+
+def _simple_terms(columns: list[Nodes], X: Floats) -> Iterator[Nodes]:
+    named = PRIMITIVES
+    for column in columns:
+        yield from ((named[name], *column) for name in ("square", "sqrt", "log"))
+        yield named["div"], 1.0, *column
+        values = evaluate(column, X)
+        steepness = 2 / float(values.std())
+        for knot in np.unique(np.quantile(values, _KNOTS)).tolist():
+            yield named["tanh"], named["add"], named["mul"], steepness, *column, -steepness * knot
+    for first, second in combinations(columns, 2):
+        yield named["mul"], *first, *second
+        yield named["div"], *first, *second
+        yield named["div"], *second, *first
+
+
+def _forward(terms: list[Nodes], X: Floats, y: Floats, pull: Floats, most: int) -> list[Nodes]:
+    """Take, again and again, the term that explains most of what is left for its size."""
+    outputs = np.array([*(evaluate(term, X) for term in terms), y])
+    outputs[~(np.abs(outputs) < 1e6).all(axis=1)] = 0
+    outputs = (outputs - (outputs @ pull)[:, None] / pull.sum()) * np.sqrt(pull)
+    gram = outputs @ outputs.T
+    least, sizes = _NEW_SHARE * gram.diagonal()[:-1], np.array([len(term) + 3 for term in terms])
+    chosen: list[Nodes] = []
+    while len(chosen) < most and (is_new := gram.diagonal()[:-1] > least).any():
+        gains = np.square(gram[-1, :-1]) / np.where(is_new, gram.diagonal()[:-1], np.inf)
+        best = int(np.where(is_new, gains / sizes, -1).argmax())
+        chosen.append(terms[best])
+        gram -= np.outer(gram[best], gram[best] / gram[best, best])
+    return chosen

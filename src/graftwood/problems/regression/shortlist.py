@@ -1,0 +1,73 @@
+"""The formulas that the islands have handed in, judged under one criterion."""
+
+import math
+from bisect import insort
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from graftwood.formulas.formula import Formula
+from graftwood.models.model import FrontRow
+from graftwood.problems.regression.choosing import Judge
+from graftwood.problems.regression.criteria import Criterion
+from graftwood.problems.regression.rows import Samples
+from graftwood.problems.regression.safety import Probes
+
+# A larger formula has a place in a front only if its loss is lower by this share.
+_LEAST_GAIN = 1e-3
+_FAVOURITES, _SAME_COST = 6, 0.05
+
+
+class Entrant(NamedTuple):
+    """The loss is on the search's rows, and is raised for a formula that is unsafe."""
+
+    cost: float
+    formula: Formula
+    size: int
+    loss: float
+
+
+class Shortlist:
+    """The most accurate formula at each size, and the few of least cost, best first."""
+
+    def __init__(self, criterion: Criterion, samples: Samples, probes: Probes) -> None:
+        self.criterion, self.samples, self.probes = criterion, samples, probes
+        self.judge = Judge(samples.search, samples.whole.effective_count)
+        self.by_size: dict[int, Entrant] = {}
+        self.favourites: list[Entrant] = []
+
+    @property
+    def best(self) -> Entrant:
+        return self.favourites[0]
+
+    def consider(self, formula: Formula, size: int, loss: float | None = None) -> float:
+        """Keep the formula if it earns a place, and give its cost."""
+        loss = self.samples.search.loss(formula) if loss is None else loss
+        held = self.by_size[size].loss if size in self.by_size else math.inf
+        bar = self.favourites[-1].cost if len(self.favourites) == _FAVOURITES else math.inf
+        cost = self.judge.cost(formula, loss, size)
+        if loss >= held and cost >= bar:
+            return cost
+        if (factor := self.probes.factor(formula)) > 1:
+            cost = self.judge.cost(formula, loss * factor, size)
+        entrant = Entrant(cost, formula, size, loss * factor)
+        if entrant.loss < held:
+            self.by_size[size] = entrant
+        if cost < bar and all(not 0 <= cost - other.cost < _SAME_COST for other in self.favourites):
+            insort(self.favourites, entrant, key=lambda each: each.cost)
+            del self.favourites[_FAVOURITES:]
+        return cost
+
+    def best_first(self) -> list[Entrant]:
+        """The favourites and the front, from the one that would be chosen to the least likely."""
+        front = (self.by_size[size] for size in undominated(self.by_size))
+        return sorted(dict.fromkeys([*self.favourites, *front]), key=lambda each: each.cost)
+
+
+def undominated(by_size: Mapping[int, Entrant | FrontRow]) -> list[int]:
+    """In order, the sizes whose formula beats all smaller ones."""
+    sizes, bar = [], math.inf
+    for size in sorted(by_size):
+        if by_size[size].loss < bar:
+            sizes.append(size)
+            bar = by_size[size].loss * (1 - _LEAST_GAIN)
+    return sizes

@@ -1,0 +1,232 @@
+"""A whole regression: sample and rescale the rows, search, and finish the front."""
+
+import math
+import time
+from collections.abc import Callable
+from functools import cache, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from graftwood.formulas.formula import Formula
+from graftwood.formulas.simplifying import simplify
+from graftwood.problems.regression.choosing import exact_loss
+from graftwood.problems.regression.criteria import ROBUST, Criterion, criteria_for
+from graftwood.problems.regression.finishing import Finisher, Front
+from graftwood.problems.regression.portfolio import Portfolio
+from graftwood.problems.regression.rows import Rows, samples_of
+from graftwood.problems.regression.safety import Probes
+from graftwood.problems.regression.settling import reweighted
+from graftwood.problems.regression.shortlist import Shortlist
+from graftwood.problems.regression.spaces import Setting
+from graftwood.runtime.threads import Workers
+from graftwood.search.evolution import BATCH
+from graftwood.search.running import Budget, StopReason, run
+
+# The time kept back for finishing is at most this share of the whole.
+_MOST_RESERVED = 0.4
+_FINISHING_SECONDS, _LEAST_FINISHING_SECONDS = 0.12, 0.02
+# After Ctrl-C, finishing skips what it can once it has run for this long.
+_HURRIED_SECONDS = 0.3
+# A robust loss is reweighted after this many evaluations, and after each multiple of that by this.
+_FIRST_REWEIGHTING, _REWEIGHTING_GROWTH = 4000, 3
+_NEARLY = 1e6
+_SAME_THRESHOLD, _RETUNINGS = 0.8, 40
+
+
+class Settings(NamedTuple):
+    functions: tuple[str, ...]
+    loss: str
+    max_size: int
+    evaluations: float
+    seconds: float
+    threads: int
+    seed: int
+
+
+class Progress(NamedTuple):
+    """A search so far. The formula is the one that leads, before pruning and rounding."""
+
+    evaluations: int
+    seconds: float
+    fraction: float  # of the budget
+    loss: float
+    formula: Formula
+
+
+class Outcome(NamedTuple):
+    front: Front
+    chosen: int
+    criterion: Criterion
+    evaluations: int
+    stop_reason: StopReason
+
+
+Callback = Callable[[Progress], object]
+
+
+def regress(
+    rows: Rows,
+    names: tuple[str, ...],
+    settings: Settings,
+    budget: Budget,
+    callback: Callback | None,
+) -> Outcome:
+    with budget.catching_interrupts(), Workers(settings.threads) as workers:
+        search = Search(rows, names, settings, workers)
+        reason: StopReason = "solved"
+
+        def report(_: object) -> None:
+            if callback:
+                count, (formula, loss) = search.evaluations, search.leader()
+                callback(Progress(count, budget.elapsed, budget.share_used(count), loss, formula))
+
+        if not search.is_solved:
+            reason = run(
+                search,
+                budget,
+                min(
+                    _reserve(rows) + 0.03 * min(budget.seconds, 10), _MOST_RESERVED * budget.seconds
+                ),
+                report,
+            )
+        front, chosen, criterion = search.finish(_share_of_what_is_left(budget))
+    reason = "interrupted" if budget.interrupted else reason
+    return Outcome(front, chosen, criterion, search.evaluations, reason)
+
+
+@cache
+def compile_kernels() -> None:
+    """Compile or load all that a regression needs, so that no budget is spent on it."""
+    X = np.array([[1.0], [2.0], [4.0]])
+    settings = Settings(("add",), "mse", 5, evaluations=1, seconds=math.inf, threads=1, seed=0)
+    with Workers(1) as workers:
+        search = Search(Rows(X, X[:, 0], np.ones(3)), ("x",), settings, workers)
+        search.step(8)
+        search.step(1)
+        search.finish(used=lambda: 1.0)
+
+
+class Search:
+    """The islands and their shortlists, as the run loop sees them."""
+
+    def __init__(
+        self, rows: Rows, names: tuple[str, ...], settings: Settings, workers: Workers
+    ) -> None:
+        random = np.random.default_rng(settings.seed)
+        self._samples, self._settings, self.evaluations = samples_of(rows, random), settings, 0
+        search = self._samples.search
+        self._probes = Probes(search, random)
+        positive = set(np.flatnonzero(rows.X.min(axis=0) > 0).tolist())
+        self._simplify = partial(
+            simplify,
+            functions=[*settings.functions, *(["square", "cube"] * ("pow" in settings.functions))],
+            positive=positive,
+        )
+        middle = Formula((float(np.median(search.y)),), names)
+        self._shortlists = [
+            self._shortlist(criterion.tuned(search, middle), middle)
+            for criterion in criteria_for(settings.loss, search)
+        ]
+        self._checked: list[Formula] = []
+        self._portfolio: Portfolio | None = None
+        if np.ptp(search.X, axis=0).any() and search.variance > 0:
+            self._setting = Setting(
+                names,
+                settings.functions,
+                settings.max_size,
+                self._simplify,
+                workers,
+                lambda: int(random.integers(2**63)),
+            )
+            self._portfolio = self._new_portfolio()
+        self._next_reweighting = _FIRST_REWEIGHTING if settings.loss in ROBUST else math.inf
+
+    @property
+    def is_solved(self) -> bool:
+        return self._portfolio is None or self._portfolio.is_solved
+
+    def stop_reason(self) -> StopReason | None:
+        return "solved" if self.is_solved else None
+
+    def step(self, most: float) -> None:
+        count = int(min(most, BATCH))
+        assert self._portfolio is not None
+        self._portfolio.step(count)
+        self.evaluations += count
+        if self.evaluations >= self._next_reweighting:
+            self._next_reweighting *= _REWEIGHTING_GROWTH
+            self._portfolio.close()
+            if self._reweight(tolerance=_SAME_THRESHOLD):
+                self._portfolio = self._new_portfolio()
+
+    def leader(self) -> tuple[Formula, float]:
+        shortlist = self._likeliest()
+        formula = self._simplify(shortlist.best.formula)
+        return formula, shortlist.criterion.loss(shortlist.samples.search, formula)
+
+    def finish(self, used: Callable[[], float]) -> tuple[Front, int, Criterion]:
+        if self._portfolio:
+            self._portfolio.close()
+        if self._settings.loss in ROBUST:
+            self._reweight(tolerance=math.inf)
+        shortlist = self._likeliest()
+        front, chosen = Finisher(shortlist, self._simplify, self._settings.max_size, used).finish(
+            self._checked
+        )
+        return front, chosen, shortlist.criterion
+
+    def _shortlist(self, criterion: Criterion, formula: Formula) -> Shortlist:
+        samples = self._samples.emphasised(lambda rows: criterion.emphasis(rows, formula))
+        shortlist = Shortlist(criterion, samples, self._probes)
+        shortlist.consider(Formula((samples.search.centre,), formula.names), 1)
+        return shortlist
+
+    def _likeliest(self) -> Shortlist:
+        return min(self._shortlists, key=lambda s: s.best.cost + s.judge.baseline)
+
+    def _new_portfolio(self) -> Portfolio:
+        return Portfolio(self._shortlists, self._setting, self._is_exact)
+
+    def _reweight(self, tolerance: float) -> bool:
+        """Weight the rows by the best formula's errors, unless its threshold would hardly fall."""
+        (old,), rows = self._shortlists, self._samples.search
+        best = self._simplify(old.best.formula)
+        best, tuned = reweighted(best, old.criterion.tuned(rows, best), rows, _RETUNINGS, True)
+        if tuned.scale > tolerance * old.criterion.scale:
+            return False
+        self._shortlists = [new := self._shortlist(tuned, best)]
+        new.consider(best, best.size)
+        for entrant in old.best_first():
+            new.consider(entrant.formula, entrant.size)
+        return True
+
+    def _is_exact(self, formula: Formula) -> bool:
+        """Whether the formula, refitted in float64, leaves nothing but rounding."""
+        shortlist = self._shortlists[-1]
+        finisher = Finisher(shortlist, self._simplify, self._settings.max_size, lambda: 0.0)
+        rows, row = shortlist.samples.search, finisher.offer(formula)
+        if row.loss > _NEARLY * exact_loss(rows):
+            return False
+        finisher.prune_best()
+        best = finisher.kept.best
+        self._checked.append(best.formula)
+        return best.formula.size <= self._settings.max_size and rows.loss(
+            best.formula
+        ) <= exact_loss(rows)
+
+
+def _share_of_what_is_left(budget: Budget) -> Callable[[], float]:
+    """A clock from 0 now to 1 at the end of the budget, which Ctrl-C brings near."""
+    start = budget.elapsed
+    left = max(budget.seconds - start, _LEAST_FINISHING_SECONDS)
+    return lambda: (
+        (budget.elapsed - start) / min(left, _HURRIED_SECONDS if budget.interrupted else left)
+    )
+
+
+def _reserve(rows: Rows) -> float:
+    """About how long finishing takes, judged by the time for one operation on a whole column."""
+    start = time.perf_counter()
+    np.sin(rows.y)
+    return _FINISHING_SECONDS + 100 * (time.perf_counter() - start)
