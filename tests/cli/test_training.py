@@ -55,3 +55,11 @@ def test_a_bad_input_can_be_ignored_and_a_bad_target_cannot(run, table):
 def test_refusals(run, table, options, message):
     assert message in run("fit", table, *options).error
     assert [path.read_text() for path in Path().iterdir()] == [TABLE]
+
+
+@pytest.mark.parametrize(
+    ("cells", "fault"), [((1, -2), "is negative in row 3"), ((0, 0), "is zero in every row")]
+)
+def test_bad_weights_are_named_by_their_column(run, table, cells, fault):
+    table.write_text("a,w,y\n1,{},2\n2,{},4\n".format(*cells))
+    assert f'column "w" {fault}' in run("fit", table, "--target", "y", "--weights", "w").error

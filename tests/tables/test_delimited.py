@@ -70,6 +70,7 @@ def test_reads_as_the_clean_file(read, content):
         ("NA,null\n1,2\n", ("NA", "null")),
         ("温度,y\n1,2\n", ("温度", "y")),
         ("é,è,à\n1,2,3\n".encode("cp1252"), ("é", "è", "à")),
+        ("m²,m³,€\n1.5,-2,1.250\n", ("m²", "m³", "€")),
         (",a\n0,2\n", ("Unnamed: 0", "a")),
     ],
 )
@@ -82,6 +83,13 @@ def test_floats_are_exact(read):
     values = random.normal(size=(500, 2)) * 10.0 ** random.integers(-320, 300, size=(500, 2))
     table = read(pd.DataFrame(values, columns=["a", "b"]).to_csv(index=False))
     assert np.array_equal(table.numbers(["a", "b"]), values)
+
+
+@pytest.mark.parametrize("cell", ["1.250", "1,250"])
+def test_among_semicolons_one_group_of_three_digits_is_not_guessed_at(read, cell):
+    with pytest.raises(InputError, match=r"in row 3 .* may mark decimals or thousands"):
+        read(f"a;b\n980;1\n{cell};2e3\n").numbers(["a", "b"])
+    assert read(f"a;b\n{cell}0;1\n{cell};2\n").numbers(["a"])["a"].tolist() == [1.25, 1.25]
 
 
 def test_rows_are_numbered_as_in_a_spreadsheet(read):
@@ -109,6 +117,9 @@ def test_an_empty_line_is_a_row_in_a_table_of_one_column(read):
         ("a,b,note\n1,2,\n3,4\n", "fewer cells in row 3 than names in row 1"),
         ('a,b\n1,"2\n3,4\n', "stray quotation mark"),
         ('"a,b\n1,2\n', "stray quotation mark"),
+        ('a,b\n1,2\n"3"x,4\n5,6\n', "cannot be split into cells in row 3"),
+        ('a,b\n1,2\n"3" ,4\n5,6\n', "or a space after one"),
+        ('a,b\n1,2\n3,4\n5,"6\n7,8\n', "cannot be split into cells in row 4"),
         (b"PK\x03\x04\x14\x00\x00\x00", "is not text"),
         (CLEAN.encode("utf-16-le"), "is not text"),
     ],

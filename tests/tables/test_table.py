@@ -65,6 +65,7 @@ def test_names_match_whatever_their_spaces_and_encoding_of_accents():
         (["length", "Periods"], 'unknown column "period"; did you mean "Periods"?'),
         (["a", "b"], "choose from: a, b"),
         (["1.5", "2"], "its first row holds numbers"),
+        (["subperiods"], 'unknown column "period"'),
         (["length period"], "separate columns by commas"),
     ],
 )

@@ -43,6 +43,8 @@ def read_training_data(
         if error.column in needed:
             raise
         raise InputError(f"{error} or pass --ignore {shlex.quote(error.column)}") from error
+    if weights is not None:
+        _check_weights(numbers[weights])
     listed = ", ".join(inputs[:_MOST_LISTED]) + (", ..." if len(inputs) > _MOST_LISTED else "")
     tell(f"Read {counted(len(numbers), 'row')} and {counted(len(inputs), 'input')}: {listed}")
     if inputs != others:
@@ -58,3 +60,13 @@ def _check_roles(needed: list[str], ignored: set[str]) -> None:
             raise InputError(
                 f'column "{name}" has two roles; give it to one of --target, --weights and --ignore'
             )
+
+
+def _check_weights(weights: "pd.Series[float]") -> None:
+    """The estimator would refuse these too, but knows neither the column nor the row."""
+    if len(rows := weights.index[weights < 0]):
+        raise InputError(
+            f'column "{weights.name}" is negative in row {rows[0]}; a weight is zero or more'
+        )
+    if not weights.any():
+        raise InputError(f'column "{weights.name}" is zero in every row; give some row a weight')

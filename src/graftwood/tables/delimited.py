@@ -1,10 +1,10 @@
 """From a CSV file, as people really save one, to a table of named columns."""
 
+import csv
 import io
 import math
 from itertools import islice
 from os import PathLike
-from typing import Any
 
 import charset_normalizer
 import pandas as pd
@@ -18,26 +18,19 @@ _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SEPARATORS = ("\t", ";", ",")
 _SAMPLE_LINES = 20
 
+# Stripped cells, by the number that a spreadsheet gives their row.
+_Rows = dict[int, list[str]]
+
 
 def read_table(path: str | PathLike[str]) -> Table:
     """Read a table whose first row names its columns, split by commas, semicolons or tabs."""
     text = read_text(path)
-    if not text.strip():
-        raise _no_rows(path)
-    try:
-        cells = _split(text)
-    except pd.errors.ParserError as error:
-        raise InputError(
-            f'"{path}" cannot be split into cells ({error}); look for a stray quotation mark'
-        ) from error
-    cells = _rows(cells)
-    if len(cells) < 2:
-        raise _no_rows(path)
-    return Table(str(path), _named_columns(cells, path))
-
-
-def _no_rows(path: str | PathLike[str]) -> InputError:
-    return InputError(f'"{path}" has no rows; it needs column names, and numbers below them')
+    separator = _separator(text)
+    rows = _without_empty_lines(_split(text, separator, path))
+    if len(rows) < 2:
+        raise InputError(f'"{path}" has no rows; it needs column names, and numbers below them')
+    # Those who separate by semicolons mostly write decimal commas, and 1.250 for 1250.
+    return Table(str(path), _named_columns(rows, path), points_may_group=separator == ";")
 
 
 def read_text(path: str | PathLike[str]) -> str:
@@ -64,60 +57,48 @@ def _separator(text: str) -> str:
     return max(present, key=lambda mark: sum(mark in line for line in sample))
 
 
-def _split(text: str) -> pd.DataFrame:
-    """Stripped cells, indexed by row number, with None past the end of a row.
-
-    There is one column more than the first row has, for whatever a longer row holds there.
-    """
-    blank_lines = text[: len(text) - len(text.lstrip())].count("\n")
-    options: dict[str, Any] = {
-        "sep": _separator(text),
-        "skiprows": blank_lines,
-        "header": None,
-        "dtype": object,
-        "na_filter": False,
-        "skipinitialspace": True,
-        "skip_blank_lines": False,
-        # The C engine fills a short row with blanks, which hides cells that have slid left.
-        "engine": "python",
-    }
-    width = pd.read_csv(io.StringIO(text), nrows=1, **options).shape[1]
-    cells: pd.DataFrame = pd.read_csv(
-        io.StringIO(text),
-        names=range(width + 1),
-        on_bad_lines=lambda row: [*row[:width], "".join(row[width:])],
-        **options,
-    )
-    return pd.DataFrame(
-        [[cell and cell.strip() for cell in row] for row in cells.to_numpy().tolist()],
-        index=cells.index + blank_lines + 1,
-        dtype=object,
-    )
+def _split(text: str, separator: str, path: str | PathLike[str]) -> _Rows:
+    # Not pandas, which pads a short row or skips a badly quoted one without a word.
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    rows: _Rows = {}
+    try:
+        for number, row in enumerate(reader, 1):
+            rows[number] = list(map(str.strip, row))
+    except csv.Error as error:
+        raise InputError(
+            f'"{path}" cannot be split into cells in row {len(rows) + 1} ({error}); '
+            "look for a stray quotation mark, or a space after one"
+        ) from error
+    return rows
 
 
-def _rows(cells: pd.DataFrame) -> pd.DataFrame:
-    """From the header to the last row that holds anything, without empty lines."""
-    filled = cells.astype(bool).any(axis="columns")
+def _without_empty_lines(rows: _Rows) -> _Rows:
+    """From the header to the last row that holds anything."""
+    if not (filled := [number for number, row in rows.items() if any(row)]):
+        return {}
     # In a table of one column, an empty line is how an empty row is written.
-    is_row = filled | cells[1].notna() | (cells.shape[1] == 2)
-    return cells[is_row & filled.cummax() & filled[::-1].cummax()[::-1]]
+    is_narrow = len(rows[filled[0]]) == 1
+    numbers = range(filled[0], filled[-1] + 1)
+    return {n: rows[n] for n in numbers if is_narrow or len(rows[n]) > 1 or any(rows[n])}
 
 
-def _named_columns(cells: pd.DataFrame, path: str | PathLike[str]) -> pd.DataFrame:
+def _named_columns(rows: _Rows, path: str | PathLike[str]) -> pd.DataFrame:
     """The rows below the header, without the columns that are wholly empty."""
-    used = cells.loc[:, cells.astype(bool).any()]
-    names = used.iloc[0].tolist()
-    if not names[0]:
+    header = min(rows)
+    names = rows.pop(header)
+    if not names[0] and any(any(row[:1]) for row in rows.values()):
         names[0] = SAVED_INDEX
-    filled = used.astype(bool)
-    if (stray := filled.loc[:, [not name for name in names]].any(axis="columns")).any():
-        raise InputError(
-            f'"{path}" has more cells in row {stray.idxmax()} than names in row {used.index[0]}; '
-            "name every column, delete any lines above the names, or remove a stray separator"
-        )
-    if (short := filled.any(axis="columns") & used.iloc[:, -1].isna()).any():
-        raise InputError(
-            f'"{path}" has fewer cells in row {short.idxmax()} than names in row {used.index[0]}; '
-            "add the missing cells or delete the row"
-        )
-    return used.iloc[1:].set_axis(names, axis="columns")
+    used = [at for at, name in enumerate(names) if name]
+    for number, row in rows.items():
+        if len(row) <= used[-1] and any(row):
+            raise InputError(
+                f'"{path}" has fewer cells in row {number} than names in row {header}; '
+                "add the missing cells or delete the row"
+            )
+        rows[number] = cells = [row[at] for at in used] if any(row) else [""] * len(used)
+        if len(cells) - cells.count("") < len(row) - row.count(""):
+            raise InputError(
+                f'"{path}" has more cells in row {number} than names in row {header}; '
+                "name every column, delete any lines above the names, or remove a stray separator"
+            )
+    return pd.DataFrame(list(rows.values()), list(rows), [names[at] for at in used], dtype=object)

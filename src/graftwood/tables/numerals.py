@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 POINT, COMMA = ".", ","
+# Where nothing says which is the decimal mark, only numbers without one are read.
+NO_MARK = "\0"
 _MINUS = "\N{MINUS SIGN}"
 
 # Stricter than float(), which reads the label "1_2" as twelve.
@@ -15,7 +17,7 @@ _NUMBER = {
     mark: re.compile(
         rf"[-+{_MINUS}]?(\d+([{mark}]\d*)?|[{mark}]\d+)([eE][-+{_MINUS}]?\d+)?", re.ASCII
     )
-    for mark in (POINT, COMMA)
+    for mark in (POINT, COMMA, NO_MARK)
 }
 _THOUSANDS = re.compile(r"[-+\N{MINUS SIGN}]?[1-9]\d{0,2}([.,' \u00a0\u202f]\d{3})+([.,]\d+)?")
 _ONE_GROUP = re.compile(r"[-+\N{MINUS SIGN}]?[1-9]\d{0,2}[.,]\d{3}")
@@ -61,7 +63,10 @@ def complaint(cell: str, row: int, mark: str) -> str:
     if mark == COMMA and _NUMBER[POINT].fullmatch(cell):
         return f"has a point {place} while other cells have decimal commas; use one decimal mark"
     if _ONE_GROUP.fullmatch(cell):
-        return f"has a comma {place} that may mark decimals or thousands; write a point or nothing"
+        return (
+            f"has a {'point' if POINT in cell else 'comma'} {place} that may mark decimals or "
+            "thousands; write a fourth decimal, or no thousands separators"
+        )
     if _THOUSANDS.fullmatch(cell):
         return f"has a thousands separator {place}; write the numbers without it"
     return f"has text {place}; fix the cell"

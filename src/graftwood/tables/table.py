@@ -1,5 +1,6 @@
 """A user's table, which stays text until a column is asked for as numbers."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
@@ -10,7 +11,15 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from graftwood.errors import InputError, unknown_name
-from graftwood.tables.numerals import COMMA, POINT, complaint, is_number, proves_mark, to_floats
+from graftwood.tables.numerals import (
+    COMMA,
+    NO_MARK,
+    POINT,
+    complaint,
+    is_number,
+    proves_mark,
+    to_floats,
+)
 
 # pandas and R save row labels as a first column with no name, which pandas reads back as this.
 SAVED_INDEX = "Unnamed: 0"
@@ -29,10 +38,12 @@ class Table:
     """Named columns of text.
 
     ``rows`` numbers the rows as a spreadsheet does, and includes the empty ones between others.
+    If ``points_may_group``, 1.250 is refused unless another cell shows what the point means.
     """
 
-    def __init__(self, source: str, cells: pd.DataFrame) -> None:
+    def __init__(self, source: str, cells: pd.DataFrame, points_may_group: bool = False) -> None:
         self.source = source
+        self._points_may_group = points_may_group
         self.names: tuple[str, ...] = tuple(cells.columns)
         self.rows = cells.index
         self._cells = cells[cells.astype(bool).any(axis="columns")]
@@ -47,7 +58,7 @@ class Table:
         missing = f'"{self.source}" has no column "{name}"'
         if all(map(is_number, self.names)):
             raise InputError(f"{missing}: its first row holds numbers; add a row of names above it")
-        if len(self.names) == 1 and name in self.names[0]:
+        if len(self.names) == 1 and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", self.names[0]):
             raise InputError(
                 f'{missing}, only "{self.names[0]}"; separate columns by commas, semicolons or tabs'
             )
@@ -88,7 +99,7 @@ class Table:
             for mark in (COMMA, POINT):
                 if proves_mark(cells, mark):
                     return mark
-        return POINT
+        return NO_MARK if self._points_may_group else POINT
 
 
 def _key(name: str) -> str:
