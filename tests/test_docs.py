@@ -8,9 +8,11 @@ from pathlib import Path
 import pytest
 
 from graftwood import gp
+from graftwood.cli.app import app
 
 ROOT = Path(__file__).parent.parent
 BLOCK = re.compile(r"^```python\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+SWEEP = re.compile(r"^graftwood sweep (examples/\S+)$", re.MULTILINE)
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
@@ -25,6 +27,9 @@ def script_of(page):
 @pytest.mark.parametrize("page", list(filter(script_of, PAGES)), ids=lambda page: page.name)
 def test_the_python_blocks_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    # The blocks may read what the page's sweeps write.
+    for study in SWEEP.findall(page.read_text("utf-8")):
+        app(["sweep", str(ROOT / study), "--runs", "3", "--jobs", "1"], standalone_mode=False)
     (script := tmp_path / f"{page.name}.py").write_text(script_of(page), "utf-8")
     runpy.run_path(str(script), run_name="__main__")
 
