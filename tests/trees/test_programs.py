@@ -123,7 +123,7 @@ def lazy_next(value: gp.Lazy[int]) -> int:
 
 @pytest.mark.parametrize("step", [lazy_next, lambda value: value + 1])
 def test_a_tree_1000_deep_evaluates_and_prints(step, monkeypatch):
-    monkeypatch.setattr("graftwood.problems.fitness._MANY_CALLS", 1)
+    monkeypatch.setattr("graftwood.problems.usage._MANY_CALLS", 1)
     language = gp.Language({"up": step}, {"x": int}, max_steps=5000)
     text, limit = "up(" * 1000 + "x" + ")" * 1000, sys.getrecursionlimit()
     tree = gp.Tree.parse(text, language)

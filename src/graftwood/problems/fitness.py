@@ -9,16 +9,14 @@ import numpy as np
 
 from graftwood.errors import InputError
 from graftwood.problems.processes import in_processes, refuse_nonlocal
+from graftwood.problems.usage import Usage
 from graftwood.search.own_code import failure, name_of, parameters_of
 from graftwood.search.problem import Batch, Problem
 from graftwood.trees.forest import Forest
 from graftwood.trees.language import Language
 from graftwood.trees.population import Population
-from graftwood.trees.programs import LARGE_FRAGMENTS, SMALL_FRAGMENTS, Nodes, nodes_in
-from graftwood.trees.steps import Program, StepLimitError
-
-# Compiling a whole tree pays once it is called this often. One individual in so many is counted.
-_MANY_CALLS, _COUNT_EVERY = 256, 64
+from graftwood.trees.programs import Nodes, nodes_in
+from graftwood.trees.steps import StepLimitError
 
 
 class Fitness(Problem):
@@ -59,7 +57,7 @@ class Fitness(Problem):
         first, *others = parameters_of(function) or [""]
         self._takes_tree_first, self._extras = first == "tree", {"rng", "tree"} & set(others)
         self._width = cases or len(self.maximise)
-        self._calls = self._scored = 0
+        self._usage = Usage(language)
         self._check()
 
     def prepare(self) -> None:
@@ -90,7 +88,7 @@ class Fitness(Problem):
         if self._takes_tree_first:
             given = _one_or_all(population.main_trees(slot))
         else:
-            given = _one_or_all(self._programs(nodes, int(population.forest.starts[slot])))
+            given = _one_or_all(self._usage.programs(nodes, population.forest.starts.item(slot)))
         extras: dict[str, Any] = {}
         if "rng" in self._extras:
             extras["rng"] = np.random.default_rng(seed)
@@ -98,6 +96,8 @@ class Fitness(Problem):
             extras["tree"] = _one_or_all(population.main_trees(slot))
         try:
             result = self.function(given, **extras)
+            if type(result) is float and self._width == 1:
+                return [result]
             # A generator does its work only as it is read.
             result = list(result) if isinstance(result, Iterator) else result
         except self._caught:
@@ -108,26 +108,8 @@ class Fitness(Problem):
             raise failure(named, error, population.text(slot)) from error
         return self._numbers(result)
 
-    def _programs(self, nodes: Nodes, root: int) -> list[Program]:
-        # Without variables, small fragments run as fast, since they have nothing to pass on.
-        is_busy = self._calls >= _MANY_CALLS and self.language.names
-        levels = LARGE_FRAGMENTS if is_busy else SMALL_FRAGMENTS
-        branches = range(len(self.language.branches))
-        programs = self.language.interpreter.programs(nodes, root, branches, levels)
-        if self._scored % _COUNT_EVERY == 0:
-            self._calls, programs[0] = 0, self._counting(programs[0])
-        self._scored += 1
-        return programs
-
-    def _counting(self, program: Program) -> Program:
-        def counted(*inputs: Any) -> Any:
-            self._calls += 1
-            return program(*inputs)
-
-        return counted
-
     def _numbers(self, result: Any) -> list[float]:
-        if type(result) in (float, int) and self._width == 1:
+        if type(result) is int and self._width == 1:
             return [_as_float(result)]
         try:
             numbers = [_as_float(one) for one in (result if np.iterable(result) else [result])]

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from graftwood.primitives.record import Primitive
+from graftwood.trees.purity import PLAIN_NUMBERS
 from graftwood.trees.words import Function
 
 # These never raise on floats, so they need no guard.
@@ -18,7 +19,6 @@ _OPERATORS: dict[str, Callable[..., Any]] = {
     "mul": operator.mul,
     "neg": operator.neg,
 }
-_PLAIN_NUMBERS = frozenset({float, int, bool})
 # NumPy's names on plain numbers, for which NumPy itself is ten times slower.
 _MATHS = SimpleNamespace(
     **{name: getattr(math, name) for name in ("sqrt", "exp", "log", "sin", "cos", "tan", "tanh")},
@@ -37,7 +37,7 @@ def as_function(record: Primitive) -> Function:
     """Where Python would raise, as for 1/0, the function gives what NumPy gives."""
 
     def call(*arguments: Any) -> Any:
-        if _PLAIN_NUMBERS.issuperset(map(type, arguments)):
+        if PLAIN_NUMBERS.issuperset(map(type, arguments)):
             try:
                 return record.value(_MATHS, *arguments)
             except (ArithmeticError, ValueError, AttributeError):
