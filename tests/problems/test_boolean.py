@@ -27,7 +27,7 @@ def naive_values(tree, inputs):
     return stack.pop()
 
 
-@pytest.mark.parametrize(("cases", "width"), [(1, 1), (65, 3), (2048, 11), (5000, 20)])
+@pytest.mark.parametrize(("cases", "width"), [(1, 1), (65, 3), (2048, 11), (5000, 20), (9000, 20)])
 def test_gates_agree_with_numpy(cases, width, random_population, scores):
     table = np.random.default_rng(0).random((cases, 1 + width)) < 0.5
     problem = TruthTable(table[:, 0], table[:, 1:], functions=list(NAIVE))

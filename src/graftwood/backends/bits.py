@@ -18,9 +18,10 @@ from graftwood.backends.sharing import (
     SYMBOL,
     Subtrees,
     distinct_subtrees,
+    later_children,
 )
 from graftwood.runtime.arrays import Flags, Floats, Integers, aligned_bytes
-from graftwood.runtime.compiling import Entry, inlined
+from graftwood.runtime.compiling import Entry, inlined, pick
 from graftwood.runtime.references import address
 from graftwood.runtime.vectors import INT64, Vector
 from graftwood.trees.forest import Forest
@@ -30,6 +31,8 @@ from graftwood.trees.words import Function
 
 _WORDS, _WORD_BYTES = 32, 8
 _BLOCK_CASES = _WORDS * _WORD_BYTES * 8
+# On fewer blocks, finding the repeated subtrees takes longer than computing them again.
+_FEWEST_SHARED_BLOCKS = 4
 
 # A subtree's values are in the row that has its number. A block is copied in from the row _TARGET.
 _TARGET, _IS_CASE = FIRST_VARIABLE - 2, FIRST_VARIABLE - 1
@@ -41,6 +44,11 @@ class Cases(NamedTuple):
     blocks: Integers  # indexed by block, row and word
     arities: Integers  # for each symbol
     masks: Integers  # for each symbol
+
+
+class _Tally(NamedTuple):
+    counts: Integers  # for each slot
+    wrong: Integers  # by slot, block and word; with one block, each overwrites the last
 
 
 def cases_of(inputs: Flags, target: Flags, language: Language) -> Cases:
@@ -68,41 +76,77 @@ def _masks(gate: Any, arity: int) -> list[int]:
 
 def count_wrong(cases: Cases, forest: Forest, flags: Floats) -> Integers:
     """How many cases each tree gets wrong. If ``flags`` has columns, it is filled with which."""
-    subtrees, slots = distinct_subtrees(forest, cases.arities), len(forest.starts)
-    memory = aligned_bytes((subtrees.first + len(subtrees.parts)) * _WORDS * _WORD_BYTES)
-    counts = np.zeros(slots, np.int64)
-    wrong = np.empty((slots, len(cases.blocks) if flags.size else 1, _WORDS), np.int64)
-    _run(cases, subtrees, memory.view(np.int64).reshape(-1, _WORDS), counts, wrong)
-    packed = wrong.view(np.uint8).reshape(slots, -1)
-    flags[:] = np.unpackbits(packed, axis=1, count=flags.shape[1], bitorder="little")
-    return counts
+    slots, blocks = len(forest.starts), len(cases.blocks)
+    wrong = np.empty((slots, blocks if flags.size else 1, _WORDS), np.int64)
+    tally = _Tally(np.zeros(slots, np.int64), wrong)
+    if blocks < _FEWEST_SHARED_BLOCKS:
+        longest = int(forest.lengths.max())
+        rows, notes = _rows(len(cases.arities) + longest), np.empty((2, longest), np.int64)
+        _run_each(cases, forest, notes, rows, tally)
+    else:
+        subtrees = distinct_subtrees(forest, cases.arities)
+        _run_shared(cases, subtrees, _rows(subtrees.first + len(subtrees.parts)), tally)
+    if flags.size:
+        packed = wrong.view(np.uint8).reshape(slots, -1)
+        flags[:] = np.unpackbits(packed, axis=1, count=flags.shape[1], bitorder="little")
+    return tally.counts
+
+
+def _rows(count: int) -> Integers:
+    return aligned_bytes(count * _WORDS * _WORD_BYTES).view(np.int64).reshape(count, _WORDS)
 
 
 @Entry
-def _run(
-    cases: Cases, subtrees: Subtrees, rows: Integers, counts: Integers, wrong: Integers
-) -> None:
+def _run_each(cases: Cases, forest: Forest, notes: Integers, rows: Integers, tally: _Tally) -> None:
+    """One tree after another, in the same few rows, which stay in the first-level cache.
+
+    ``notes`` gets the row of each node's values, and then the gates in the order to run them.
+    """
+    numbers, pending, first = notes[0], notes[1], len(cases.arities)
+    for block in range(len(cases.blocks)):
+        _load(cases.blocks[block], rows)
+        for slot in range(len(forest.starts)):
+            root, count = forest.starts[slot], 0
+            for at in range(forest.lengths[slot] - 1, -1, -1):
+                is_gate, pending[count] = forest.sizes[root + at] > 1, at
+                numbers[at] = pick(is_gate, first + count, forest.symbols[root + at])
+                count += is_gate
+            for entry in range(count):
+                at = pending[entry]
+                second, last = later_children(forest, cases.arities, root + at)
+                arguments = numbers[at + 1], numbers[at + second], numbers[at + last]
+                masks = address(cases.masks[forest.symbols[root + at]])
+                _gate(address(rows), first + entry, arguments, masks)
+            _compare(rows, numbers[0], tally, slot, block)
+
+
+@Entry
+def _run_shared(cases: Cases, subtrees: Subtrees, rows: Integers, tally: _Tally) -> None:
     parts = subtrees.parts
     for block in range(len(cases.blocks)):
-        for row in range(cases.blocks.shape[1]):
-            for word in range(_WORDS):
-                rows[_TARGET + row, word] = cases.blocks[block, row, word]
+        _load(cases.blocks[block], rows)
         for at in range(len(parts)):
             arguments = parts[at, FIRST_CHILD], parts[at, SECOND_CHILD], parts[at, LAST_CHILD]
             masks = address(cases.masks[parts[at, SYMBOL]])
             _gate(address(rows), subtrees.first + at, arguments, masks)
-        for slot in range(len(counts)):
-            kept = wrong[slot, min(block, wrong.shape[1] - 1)]
-            counts[slot] += _compare(rows, subtrees.roots[slot], kept)
+        for slot in range(len(subtrees.roots)):
+            _compare(rows, subtrees.roots[slot], tally, slot, block)
 
 
 @inlined
-def _compare(rows: Integers, row: int, wrong: Integers) -> int:
-    count = 0
+def _load(block: Integers, rows: Integers) -> None:
+    for row in range(len(block)):
+        for word in range(_WORDS):
+            rows[_TARGET + row, word] = block[row, word]
+
+
+@inlined
+def _compare(rows: Integers, row: int, tally: _Tally, slot: int, block: int) -> None:
+    count, wrong = 0, tally.wrong[slot, min(block, tally.wrong.shape[1] - 1)]
     for word in range(_WORDS):
         wrong[word] = bits = (rows[row, word] ^ rows[_TARGET, word]) & rows[_IS_CASE, word]
         count += _ones(bits)
-    return count
+    tally.counts[slot] += count
 
 
 @intrinsic  # type: ignore[untyped-decorator]

@@ -78,9 +78,7 @@ def _number(forest: Forest, notes: _Notes, subtrees: Subtrees, entry: int, count
     """Number one node, without a branch to mispredict. Returns the new count of subtrees."""
     node, place = notes.pending[entry, 0], notes.pending[entry, 1]
     symbol, part, fresh = forest.symbols[node], subtrees.parts[count], subtrees.first + count
-    # With masks in place of conditions, which LLVM would turn into branches around the loads.
-    to_second = 1 + (forest.sizes[node + 1] & (1 - notes.arities[symbol]) >> 63)
-    to_last = to_second + (forest.sizes[node + to_second] & (2 - notes.arities[symbol]) >> 63)
+    to_second, to_last = later_children(forest, notes.arities, node)
     key = part[SYMBOL] = symbol
     for field, offset in ((FIRST_CHILD, 1), (SECOND_CHILD, to_second), (LAST_CHILD, to_last)):
         part[field] = child = notes.numbers[place + offset]
@@ -90,3 +88,12 @@ def _number(forest: Forest, notes: _Notes, subtrees: Subtrees, entry: int, count
     number = pick(is_new, fresh, notes.known[bucket])
     notes.keys[bucket], notes.known[bucket], notes.numbers[place] = key, number, number
     return count + int(is_new)
+
+
+@inlined
+def later_children(forest: Forest, arities: Integers, node: int) -> tuple[int, int]:
+    """How far it is to a function's second child and to its third, or else to its last."""
+    arity = arities[forest.symbols[node]]
+    # With masks in place of conditions, which LLVM would turn into branches around the loads.
+    second = 1 + (forest.sizes[node + 1] & (1 - arity) >> 63)
+    return second, second + (forest.sizes[node + second] & (2 - arity) >> 63)
