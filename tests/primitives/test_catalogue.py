@@ -68,6 +68,7 @@ def test_partials_match_finite_differences(record):
     [
         ("pow", (0.0, 2.5)),
         ("protected_div", (3.0, 0.0)),
+        ("div_or_one", (3.0, 0.0)),
         ("protected_log", (0.0,)),
         ("protected_sqrt", (0.0,)),
     ],

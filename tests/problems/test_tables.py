@@ -7,7 +7,7 @@ from graftwood.errors import InputError
 from graftwood.gp import OneVsAll, Population, Regression, Thresholds, evolve
 
 # These round alike in NumPy and in the interpreter, and some give NaN.
-FUNCTIONS = ["+", "-", "*", "/", "sqrt", "max", "protected_div"]
+FUNCTIONS = ["+", "-", "*", "/", "sqrt", "max", "protected_div", "div_or_one"]
 X = np.random.default_rng(0).normal(size=(150, 3))
 LABELS = np.random.default_rng(1).choice(["a", "b", "c"], 150)
 

@@ -191,6 +191,16 @@ _RECORDS = (
         r"\operatorname{protected\_sqrt}",
         Scaling.FACTORS,
     ),
+    # Koza's division, which guards against nothing but an exact zero.
+    _common(
+        _call(
+            "div_or_one",
+            lambda m, a, b: m.where(m.equal(b, 0.0), 1.0, a / b),
+            ("if(b == 0, 0, g/b)", "if(b == 0, 0, -g*y/b)"),
+            "np.where(np.equal({1}, 0.0), 1.0, np.divide({0}, {1}))",
+            r"\operatorname{div\_or\_one}",
+        )
+    ),
 )
 
 PRIMITIVES = {record.name: record for record in _RECORDS}

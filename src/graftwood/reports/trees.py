@@ -11,7 +11,7 @@ from graftwood.runtime.arrays import Floats
 from graftwood.trees.tree import Tree
 
 _SIGNS = {"add": "+", "sub": "\N{MINUS SIGN}", "mul": "\N{MULTIPLICATION SIGN}", "div": "/"}
-_SIGNS |= {"protected_div": "\N{DIVISION SIGN}"}
+_SIGNS |= dict.fromkeys(("protected_div", "div_or_one"), "\N{DIVISION SIGN}")
 _FUNCTION_FILL, _TERMINAL_FILL = "#D6E9F5", "#FBEBC8"
 _POINTS, _LONGEST_LABEL = 10, 24
 # Distances are in inches, for a tree that is small enough to be drawn at full size.
