@@ -36,10 +36,11 @@ def install(tmp_path):
     return package
 
 
-def start(package, cache):
+def start(package, cache, first=""):
+    program = f"from graftwood.caller import advance\n{first}\nprint(advance(10))"
     settings = {"PYTHONPATH": package.parent, "GRAFTWOOD_CACHE_DIR": cache}
     return subprocess.Popen(
-        [sys.executable, "-B", "-c", "from graftwood.caller import advance; print(advance(10))"],
+        [sys.executable, "-B", "-c", program],
         env=os.environ | {name: str(value) for name, value in settings.items()},
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
@@ -80,3 +81,42 @@ def test_a_damaged_cache_is_rebuilt(install, tmp_path):
         path.write_bytes(b"")
     assert start(install, tmp_path / "cache").communicate()[0] == "11\n"
     assert start(install, tmp_path / "cache").communicate() == ("11\n", "")
+
+
+def test_a_later_run_leaves_the_stamps_as_they_are(install, tmp_path):
+    """Numba 0.61 compiles again if the time of the file has changed."""
+    start(install, tmp_path / "cache").communicate()
+    (stamp,) = (tmp_path / "cache").glob("*.py")
+    os.utime(stamp, (1, 1))
+    start(install, tmp_path / "cache").communicate()
+    assert stamp.stat().st_mtime == 1
+
+
+def test_old_code_is_not_kept_under_the_name_of_an_upgrade(install, tmp_path):
+    upgrade = f"open({str(install / 'callee.py')!r}, 'w').write({CALLEE.format(2)!r})"
+    assert start(install, tmp_path / "cache", first=upgrade).communicate()[0] == "11\n"
+    assert start(install, tmp_path / "cache").communicate()[0] == "12\n"
+
+
+PRESS_IN_A_CALLBACK = """
+import signal
+from numba.core.codegen import JITCodeLibrary as Library
+signal.signal(signal.SIGINT, signal.default_int_handler)
+hook = Library._object_compiled_hook
+Library._object_compiled_hook = lambda *given: (signal.raise_signal(signal.SIGINT), hook(*given))
+"""
+ATTEMPT = """
+import signal
+try:
+    advance(10)
+except KeyboardInterrupt:
+    print("interrupted")
+signal.signal(signal.SIGINT, signal.SIG_IGN)
+"""
+
+
+def test_ctrl_c_while_llvm_calls_back_is_not_lost(install, tmp_path):
+    (install / "__init__.py").write_text(PRESS_IN_A_CALLBACK)
+    out, notice = start(install, tmp_path / "cache", first=ATTEMPT).communicate()
+    assert out == "interrupted\n11\n"
+    assert "Traceback" not in notice

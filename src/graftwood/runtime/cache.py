@@ -24,6 +24,7 @@ import numba
 import platformdirs
 from numba.core import event
 
+from graftwood.runtime.interrupts import interrupts_between_passes
 from graftwood.runtime.processor import processor
 
 CACHE_VARIABLE = "GRAFTWOOD_CACHE_DIR"
@@ -47,11 +48,14 @@ def compile_once(function: Any, jit: Callable[..., Any]) -> Any:
         try:
             folder.mkdir(parents=True, exist_ok=True)
             with _locked(folder), event.install_listener("numba:compile", _Notice()):
-                (stamp := folder / f"kernels_{_fingerprint(function.__module__)}.py").touch()
+                stamp = folder / f"kernels_{fingerprint(function.__module__)}.py"
+                # Not touch: older versions of Numba would take a new time for an edit.
+                stamp.open("a").close()
                 return _load_or_compile(function, jit, stamp)
         except OSError:
             _announce(_EVERY_TIME.format(folder=folder))
-            return jit(cache=False)(function)
+            with interrupts_between_passes():
+                return jit(cache=False)(function)
 
 
 @contextmanager
@@ -66,6 +70,7 @@ def _locked(folder: Path) -> Iterator[None]:
         yield
 
 
+@interrupts_between_passes()
 def _load_or_compile(function: FunctionType, jit: Callable[..., Any], stamp: Path) -> Any:
     # Numba keeps its cache beside the file that a function claims to come from.
     moved = FunctionType(function.__code__.replace(co_filename=str(stamp)), function.__globals__)
@@ -79,7 +84,8 @@ def _load_or_compile(function: FunctionType, jit: Callable[..., Any], stamp: Pat
 
 
 @cache
-def _fingerprint(module: str) -> str:
+def fingerprint(module: str) -> str:
+    """A hash of all that the module's machine code depends on, as it was when first asked for."""
     digest = hashlib.sha256(repr((sys.version, numba.__version__, processor())).encode())
     reached = [module]
     for name in reached:

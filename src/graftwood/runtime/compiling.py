@@ -8,7 +8,7 @@ import numba
 from numba.core.registry import CPUDispatcher
 from numba.extending import intrinsic
 
-from graftwood.runtime.cache import compile_once
+from graftwood.runtime.cache import compile_once, fingerprint
 from graftwood.runtime.references import lighten
 
 P = ParamSpec("P")
@@ -49,6 +49,8 @@ class Entry(Generic[P, R]):
         self._function = function
         self._compiled: Callable[..., R] | None = None
         self.__doc__ = function.__doc__
+        # Now, since an upgrade or an edit may replace the files before the first call.
+        fingerprint(function.__module__)
 
     def __call__(self, *arguments: P.args, **_: P.kwargs) -> R:
         if self._compiled is None:
