@@ -52,7 +52,7 @@ def start():
     """Start a command in a new process."""
 
     def start(*arguments, python_options=()):
-        program = "from graftwood.cli.app import main; main()"
+        program = "from graftwood.cli.process import main; main()"
         return subprocess.Popen(
             [sys.executable, *python_options, "-c", program, *map(str, arguments)],
             stdout=subprocess.PIPE,
