@@ -175,6 +175,8 @@ def test_a_loop_by_hand():
         ({"crossover": []}, "set crossover_rate to 0"),
         ({"init": "ptc"}, 'did you mean "ptc2"'),
         ({"population_size": 0}, "a whole number of 1 or more"),
+        ({"population_size": 10**20}, "give at most"),
+        ({"tournament_size": 10**20}, "give at most"),
         ({"population_size": None}, "population_size is None"),
         ({"crossover_rate": 90}, "a number from 0 to 1"),
         ({"init_depth": [6, 2]}, "the least and the most"),

@@ -98,6 +98,17 @@ def test_ctrl_c_stops_between_individuals_and_keeps_the_best():
     assert (result.stop_reason, len(calls), result.fitness) == ("interrupted", 7, min(calls))
 
 
+@pytest.mark.parametrize("call", [lambda f: f(), lambda f: f(1, 2), lambda f: f(x=1)])
+def test_a_wrong_call_of_a_program_names_its_inputs(call):
+    with pytest.raises(gp.ProgramError, match=r"takes the inputs \(x\), by position"):
+        gp.evolve(gp.Fitness(gp.Language(["+"], ["x"]), call))
+
+
+def test_a_target_is_a_number():
+    with pytest.raises(InputError, match="target is '0'"):
+        gp.Fitness(LANGUAGE, abs, target="0")
+
+
 def test_max_time_stops_between_individuals():
     calls = []
     result = gp.evolve(gp.Fitness(LANGUAGE, lambda f: calls.append(f) or 1), max_time=0)

@@ -37,8 +37,9 @@ def test_some_samples_have_no_interval(samples):
 def test_the_report_is_scikit_learns():
     actual, predicted = np.random.default_rng(0).integers(3, size=(2, 40))
     expected = np.column_stack(precision_recall_fscore_support(actual, predicted))
-    shown = texts(draw_confusion(actual, predicted, [0, 1, 2]).axes[1])
-    assert list(map(float, shown)) == pytest.approx(expected.ravel(), abs=0.0051)
+    report = draw_confusion(actual, predicted, [0, 1, 2]).axes[1]
+    assert list(map(float, texts(report))) == pytest.approx(expected.ravel(), abs=0.0051)
+    assert report.get_xlabel().endswith(f"F1 {expected[:, 2].mean():.2f}")
 
 
 def test_rows_without_a_class_get_a_column():
@@ -86,6 +87,22 @@ def test_names_are_never_read_as_mathematics():
     ):
         assert plot.png()
     assert "_other" in [text.get_text() for text in pairs.legends[0].texts]
+
+
+def test_a_python_programs_curve_is_drawn_row_by_row():
+    language = gp.Language({"clip": lambda a: a if a > 0 else 0}, ["x"])
+    result = gp.evolve(gp.Fitness(language, lambda _: 0), start=["clip(x)"], population_size=1)
+    [axes] = gp.plots.fit(result, [[-1], [2]], [0, 2]).axes
+    assert axes.lines[0].get_ydata().tolist() == [0, 2]
+    with pytest.raises(InputError, match="a column for each"):
+        gp.plots.fit(result, [-1, 2], [0, 2])
+    with pytest.raises(InputError, match="named lists of runs"):
+        gp.plots.compare({"one": result})
+
+
+def test_a_run_of_one_generation_has_no_fractions_of_one():
+    axes = gp.plots.history(gp.evolve(gp.Parity(2), generations=0)).axes[0]
+    assert not (axes.get_xticks() % 1).any()
 
 
 def test_a_fit_to_several_inputs_shows_predictions_against_targets():

@@ -1,6 +1,7 @@
 """Plots of a run. Each is a Matplotlib figure: a notebook shows it, and ``savefig`` keeps it."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from graftwood.errors import InputError
 from graftwood.gp.results import Result
+from graftwood.problems.fitness import Fitness
 from graftwood.problems.grid import GridProblem
 from graftwood.problems.tables import Classification, Regression
 from graftwood.reports.canvas import Plot
@@ -55,7 +57,8 @@ def compare(groups: Mapping[str, Sequence[Result]]) -> Plot:
     >>> compare({"plain": runs}).get_suptitle()
     '2 runs: mean and 95% confidence interval'
     """
-    if not (isinstance(groups, Mapping) and groups and all(groups.values())):
+    listed = groups.values() if isinstance(groups, Mapping) else []
+    if not (listed and all(isinstance(runs, Sequence) and runs for runs in listed)):
         raise InputError('compare needs named lists of runs, such as {"plain": [result]}')
     return draw_histories(
         {name: [_checked(run).history for run in runs] for name, runs in groups.items()}
@@ -77,17 +80,20 @@ def sizes(shown: Result | Population) -> Plot:
 def fit(result: Result, X: ArrayLike, y: ArrayLike, target: str = "y") -> Plot:
     """The best formula's curve over ``y``, or for several inputs its values against ``y``.
 
+    The run is on a ``Regression``, or on a ``Fitness`` whose program gives one number.
+
     >>> from graftwood import gp
     >>> X, y = [[1], [2], [3]], [2, 4, 6]
     >>> fit(gp.evolve(gp.Regression(X, y), seed=0), X, y, "length").axes[0].get_ylabel()
     'length'
     """
-    problem, best = _problem(result, Regression, "a Regression"), _best(result)
-    targets = _as_long(y, problem.predict(best, X)).astype(np.float64)
-    names, title = problem.language.names, str(best[0])
-    return draw_fit(
-        lambda rows: problem.predict(best, rows), _inputs(X, names), targets, names, target, title
-    )
+    problem, best = _checked(result).problem, _best(result)
+    if isinstance(problem, Fitness) and not isinstance(result.best, tuple):
+        predict = partial(_row_by_row, best[-1])
+    else:
+        predict = partial(_problem(result, Regression, "a Regression").predict, best)
+    targets, names = _as_long(y, predict(X)).astype(np.float64), problem.language.names
+    return draw_fit(predict, _inputs(X, names), targets, names, target, str(best[-1]))
 
 
 def confusion(result: Result, X: ArrayLike, y: ArrayLike) -> Plot:
@@ -148,6 +154,14 @@ def _verdicts(
     predicted = problem.predict(_best(result), X)
     actual = _as_long(y, predicted)
     return actual, predicted, list(dict.fromkeys([*problem.classes.tolist(), *actual.tolist()]))
+
+
+def _row_by_row(tree: Tree, X: ArrayLike) -> Floats:
+    """Python primitives need not take arrays."""
+    names = tree.language.names
+    if (rows := _inputs(X, names)).shape[1:] != (len(names),):
+        raise InputError(f"X has shape {rows.shape}; give a column for each of {list(names)}")
+    return np.array([tree(*row) for row in rows.tolist()], np.float64)
 
 
 def _as_long(y: ArrayLike, predicted: NDArray[Any]) -> NDArray[Any]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -131,6 +131,8 @@ class Fitness(Problem):
             raise InputError(f"maximise is {self.maximise}; give True or False for each objective")
         if not (isinstance(self.cases, Integral) and self.cases >= 0):
             raise InputError(f"cases is {self.cases!r}; give the number of errors, or 0")
+        if not (self.target is None or isinstance(self.target, Real)):
+            raise InputError(f"target is {self.target!r}; give a fitness that is good enough")
         if self.cases and self.maximise != (False,):
             raise InputError("errors on cases are summed and minimised; leave maximise out")
         if self.pure and "rng" in self._extras:

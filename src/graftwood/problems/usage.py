@@ -42,7 +42,12 @@ class Usage:
         return self._language.interpreter.programs(nodes, root, self._branches, SMALL_FRAGMENTS)[0]
 
     def _watched(self, program: Program) -> Program:
-        def watched(*inputs: Any) -> Any:
+        names = self._language.names
+
+        def watched(*inputs: Any, **named: Any) -> Any:
+            # Python's own message would name an anonymous function, and not the variables.
+            if named or len(inputs) != len(names):
+                raise TypeError(f"a program takes the inputs ({', '.join(names)}), by position")
             self._calls += 1
             if self._is_tabular and self._calls < _MANY_CALLS:
                 self._seen.append(inputs)

@@ -84,6 +84,9 @@ def _report(axes: Axes, counts: Integers, rows: Integers) -> None:
     right, claimed = counts.diagonal(), counts.sum(axis=0)
     with np.errstate(invalid="ignore"):
         scores = np.column_stack([right / claimed, right / rows, 2 * right / (claimed + rows)])
+    # As in scikit-learn's report, a score that is undefined counts as 0 in the mean.
+    means = np.nan_to_num(scores).mean(axis=0)
+    axes.set_xlabel("mean precision {:.2f}, recall {:.2f}, F1 {:.2f}".format(*means))
     for row, own in enumerate(scores):
         cells = ["\N{EN DASH}" if np.isnan(score) else f"{score:.2f}" for score in own]
         for column, cell in enumerate([*cells, f"{rows[row]:,}"]):

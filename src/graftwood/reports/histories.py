@@ -24,6 +24,7 @@ _WIDE_RANGE = 100
 # A fitness below this share of the usual one is rounding error, and is drawn as zero.
 _NEGLIGIBLE = 1e-12
 _MOST_BARS = 40
+_STEPS = (1, 2, 5, 10)
 
 
 def draw_history(history: pd.DataFrame) -> Plot:
@@ -88,7 +89,7 @@ def draw_sizes(sizes: Integers) -> Plot:
 
 
 def _over_time(axes: Axes, quantity: str) -> Axes:
-    axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=_STEPS, min_n_ticks=1))
     return style(axes, "generation", quantity)
 
 

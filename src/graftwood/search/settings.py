@@ -28,6 +28,8 @@ SELECTIONS = (
 OVER_LIMIT = ("keep_parent", "reject")
 
 _INF = math.inf
+# Kernels hold counts in 64 bits, and multiply them by the bytes in a node.
+_LARGEST_COUNT = 10**15
 _WHOLE = {
     "population_size": 1,
     "tournament_size": 1,
@@ -172,6 +174,8 @@ def _check_value(name: str, value: Any) -> None:
     if (least := _WHOLE.get(name, _WHOLE_OR_NONE.get(name))) is not None:
         if not _is_whole(value, least):
             raise InputError(f"{name} is {value!r}; give a whole number of {least} or more")
+        if value > _LARGEST_COUNT and name != "seed":
+            raise InputError(f"{name} is {value}; give at most {_LARGEST_COUNT:,}")
     elif bounds := _NUMBERS.get(name) or _NUMBERS_OR_NONE.get(name):
         _check_number(name, value, *bounds)
     elif (least := _RANGES.get(name)) is not None:
