@@ -65,9 +65,12 @@ def test_processes_that_compile_at_once_leave_a_sound_cache(install, tmp_path):
     assert start(install, tmp_path / "cache").communicate() == ("11\n", "")
 
 
-def test_an_unwritable_cache_is_named_and_the_run_goes_on(install, tmp_path):
-    (tmp_path / "file").touch()
-    out, notice = start(install, tmp_path / "file" / "cache").communicate()
+@pytest.mark.parametrize("blocked", ["home", "home/cache/__pycache__"])
+def test_an_unwritable_cache_is_named_and_the_run_goes_on(install, tmp_path, blocked):
+    # A file in a folder's place stops even the superuser.
+    (tmp_path / blocked).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / blocked).touch()
+    out, notice = start(install, tmp_path / "home" / "cache").communicate()
     assert out == "11\n"
     assert "GRAFTWOOD_CACHE_DIR" in notice
     assert "Traceback" not in notice

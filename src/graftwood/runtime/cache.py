@@ -11,6 +11,7 @@ import os
 import pickle
 import re
 import sys
+import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -46,7 +47,9 @@ def compile_once(function: Any, jit: Callable[..., Any]) -> Any:
     folder = Path(root).absolute()
     with _ONE_THREAD_AT_A_TIME:
         try:
-            folder.mkdir(parents=True, exist_ok=True)
+            # Numba writes here, and raises no OSError if it cannot.
+            (inner := folder / "__pycache__").mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=inner).close()
             with _locked(folder), event.install_listener("numba:compile", _Notice()):
                 stamp = folder / f"kernels_{fingerprint(function.__module__)}.py"
                 # Not touch: older versions of Numba would take a new time for an edit.
