@@ -126,8 +126,7 @@ def test_ctrl_c_keeps_the_best_so_far(press):
 
     def watch(progress):
         seen.append(progress)
-        if progress.evaluations >= 3000:
-            press()
+        press()
 
     with pytest.warns(UserWarning, match="interrupted"):
         model = regressor(max_evaluations=10**9).fit(X, Y, callback=watch)

@@ -11,7 +11,7 @@ from llvmlite import ir
 from numba.core import cgutils
 
 FLOAT32, FLOAT64 = ir.FloatType(), ir.DoubleType()
-BOOL, INT32, INT64 = ir.IntType(1), ir.IntType(32), ir.IntType(64)
+INT32, INT64 = ir.IntType(32), ir.IntType(64)
 _WIDTHS = {FLOAT32: 32, FLOAT64: 64}
 _SAME_WIDTH = {FLOAT32: INT32, FLOAT64: INT64, INT32: FLOAT32, INT64: FLOAT64}
 _CONVERSIONS = {
