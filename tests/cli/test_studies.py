@@ -64,7 +64,7 @@ def test_an_infinite_fitness_is_null(run, study):
 
 
 def test_a_population_beyond_any_memory_is_one_line(run, study):
-    assert "more memory" in run("run", study, "--set", f"population_size={10**17}").error
+    assert "more memory" in run("run", study, "--set", f"population_size={10**15}").error
 
 
 def test_a_run_shows_progress_and_a_summary(run, study):

@@ -82,3 +82,15 @@ def test_a_run_learns_iris(kind):
 def test_refusals(make, message):
     with pytest.raises(InputError, match=message):
         make()
+
+
+def test_tables_of_any_width_and_trees_of_any_size_can_take_turns():
+    narrow, wide = Regression([[2]], [0]), Regression([[2, 3, 4]], [0])
+    large = " + ".join(["x0"] * 300)
+    scores = [narrow.fitness("x0"), wide.fitness("x2"), narrow.fitness(large), wide.fitness("x1")]
+    assert scores == [4, 16, 600**2, 9]
+
+
+def test_div_or_one_guards_only_an_exact_zero():
+    problem = Regression([[0.0], [-0.0], [2.0**-20]], [1, 1, 2**21], functions=["div_or_one"])
+    assert problem.fitness("div_or_one(2, x0)") == 0

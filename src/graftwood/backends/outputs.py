@@ -1,5 +1,7 @@
 """Each tree's value, or its loss, on every row of a dataset."""
 
+import threading
+
 import numpy as np
 
 from graftwood.backends.instructions import COPY, NOTHING, SUM
@@ -12,16 +14,27 @@ from graftwood.trees.dataset import Dataset
 from graftwood.trees.forest import Forest
 
 _NO_LOSS = -1
+# Making a machine takes longer than running a small population, so each thread keeps one.
+_KEPT, _KEPT_NODES = threading.local(), 512
 
 
 def outputs(forest: Forest, data: Dataset, loss: str | None = None) -> Floats:
     """Values by slot, tree and row of a float64 dataset. With a ``loss``, each row's error."""
-    machine = machine_for(data, int(forest.lengths.max()))
+    machine = _machine(data, int(forest.lengths.max()))
     results = machine.results.view(np.float64).reshape(-1, data.lanes)
     values = np.empty((len(forest.starts), forest.outer.shape[1] - 1, len(data)))
     template = _NO_LOSS if loss is None else FIRST_LOSS + loss_number(loss)
     _fill(machine, results, forest, data.blocks[:, None], template, np.zeros((1, 1)), values)
     return values
+
+
+def _machine(data: Dataset, nodes: int) -> Machine:
+    if nodes > _KEPT_NODES:
+        return machine_for(data, nodes)
+    if getattr(_KEPT, "names", None) != data.names:
+        _KEPT.machine, _KEPT.names = machine_for(data, _KEPT_NODES), data.names
+    machine: Machine = _KEPT.machine
+    return machine
 
 
 @Entry

@@ -11,10 +11,11 @@ NO_CLASS = -1
 def by_thresholds(outputs: Floats, thresholds: Floats) -> Integers:
     """How many of the rising thresholds the one tree's output reaches."""
     output = outputs[..., 0, :]
-    classes = np.zeros(output.shape, np.int64)
-    for threshold in thresholds:
+    classes: Integers = (output >= thresholds[0]).astype(np.int64)
+    for threshold in thresholds[1:]:
         classes += output >= threshold
-    return np.where(np.isnan(output), NO_CLASS, classes)
+    classes[np.isnan(output)] = NO_CLASS
+    return classes
 
 
 def by_highest(outputs: Floats) -> Integers:

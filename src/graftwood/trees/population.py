@@ -140,7 +140,8 @@ class Population:
     def __getitem__(self, index: slice | Sequence[int] | NDArray[Any]) -> Self: ...
     def __getitem__(self, index: Any) -> Any:
         if not isinstance(index, int | np.integer):
-            slots = np.arange(len(self))[index].ravel()
+            is_listed = isinstance(index, np.ndarray) and index.dtype == np.int64
+            slots = (index if is_listed else np.arange(len(self))[index]).ravel()
             return type(self)(pick_slots(self.forest, slots), self.language)
         trees = self.main_trees(int(index))
         shown = tuple(tree.to_formula() for tree in trees) if self.language.numeric else trees
