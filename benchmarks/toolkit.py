@@ -5,24 +5,25 @@ python benchmarks/toolkit.py [--plot FILE]
 
 import argparse
 import gc
+import time
 from pathlib import Path
 from statistics import median
 
 import toolkit_deap as deap
-from toolkit_deap import Timing
+from toolkit_deap import Timing, rate
 
 from graftwood.reports.canvas import Plot, colours, style
 from graftwood.studies.study import load_study
 from graftwood.studies.trials import Trial
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
-# Each study's problem in DEAP, its runs there, and the speed-up to reach.
+# Each study's problem in DEAP, and the speed-up to reach.
 SPEED_STUDIES = {
-    "speed_ant": (deap.ant, 3, 100),
-    "speed_multiplexer": (deap.multiplexer, 1, 500),
-    "speed_regression": (deap.regression, 3, 50),
+    "speed_ant": (deap.ant, 100),
+    "speed_multiplexer": (deap.multiplexer, 500),
+    "speed_regression": (deap.regression, 50),
 }
-RUNS, DEAP_IRIS_RUNS = 20, 3
+RUNS, DEAP_RUNS = 20, 3
 IRIS = {"population_size": 50, "generations": 20}
 IRIS_TARGET_MILLISECONDS = 6
 SCALES = {"population_size": (25, 50, 100, 200), "generations": (10, 20, 40, 80)}
@@ -35,20 +36,27 @@ def trial_of(name: str, **changes: float) -> Trial:
     return load_study(EXAMPLES / f"{name}.toml", overrides).variants[""]
 
 
+def timing(trial: Trial, seed: int) -> Timing:
+    """The search alone. Like DEAP's, it leaves out time that went to other processes."""
+    wall, own = time.perf_counter(), time.process_time()
+    result = trial.run(seed).result
+    share = (time.process_time() - own) / (time.perf_counter() - wall)
+    return Timing(result.evaluations, result.seconds * min(share, 1))
+
+
 def timings(trial: Trial) -> list[Timing]:
-    results = (trial.run(seed).result for seed in range(RUNS))
-    return [Timing(result.evaluations, result.seconds) for result in results]
-
-
-def rate(runs: list[Timing]) -> float:
-    return sum(run.evaluations for run in runs) / sum(run.seconds for run in runs)
+    return [timing(trial, seed) for seed in range(RUNS)]
 
 
 def compare_speeds() -> None:
     print(f"{'evaluations a second':20}{'graftwood':>12}{'DEAP':>10}{'ratio':>8}{'target':>8}")
-    for name, (problem, runs, target) in SPEED_STUDIES.items():
-        ours = rate(timings(trial_of(name)))
-        theirs = rate([deap.speed_run(problem(), seed) for seed in range(runs)])
+    for name, (problem, target) in SPEED_STUDIES.items():
+        trial, own, peer = trial_of(name), [], []
+        # They take turns, so that a machine whose load changes slows both alike.
+        for seed in range(DEAP_RUNS):
+            own += timings(trial)
+            peer.append(deap.speed_run(problem(), seed))
+        ours, theirs = rate(own), rate(peer)
         print(f"{name:20}{ours:12,.0f}{theirs:10,.0f}{ours / theirs:8.0f}{target:8}")
 
 
@@ -59,7 +67,7 @@ def iris_milliseconds(population_size: int, generations: int) -> dict[str, float
     )
     theirs = [
         deap.iris_run(trial.recipe.setup(seed).train, population_size, generations, seed)
-        for seed in range(DEAP_IRIS_RUNS)
+        for seed in range(DEAP_RUNS)
     ]
     both = {"graftwood": timings(trial), "DEAP": theirs}
     return {name: 1000 * median(run.seconds for run in runs) for name, runs in both.items()}
@@ -72,8 +80,8 @@ def measure_scaling() -> Curves:
         for value in values:
             times = iris_milliseconds(**IRIS | {key: value})
             print(f"{value:<20}{times['graftwood']:12.1f}{times['DEAP']:10.0f}")
-            for name, time in times.items():
-                curves[key].setdefault(name, []).append(time)
+            for name, taken in times.items():
+                curves[key].setdefault(name, []).append(taken)
     return curves
 
 
@@ -92,7 +100,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--plot", type=Path, default=Path("toolkit-scaling.png"))
     path = parser.parse_args().plot
-    trial_of("iris_threshold").run(seed=0)
+    for name in ("iris_threshold", *SPEED_STUDIES):
+        trial_of(name).run(seed=0)
     gc.freeze()  # Neither side should pay for garbage collection among the libraries' objects.
     compare_speeds()
     times = iris_milliseconds(**IRIS)

@@ -14,13 +14,17 @@ from deap import algorithms, base, gp, tools
 from graftwood.studies.rows import Rows
 
 DATA = Path(__file__).parent.parent / "examples" / "data"
-_ANT_STEPS, _DEPTH_LIMIT, _LARGEST_ERROR = 600, 17, 1e9
-_CROSSOVER_RATE, _MUTATION_RATE = 0.9, 0.1
+POPULATION, GENERATIONS, CROSSOVER_RATE, MUTATION_RATE, DEPTH_LIMIT = 500, 20, 0.9, 0.1, 17
+_ANT_STEPS, _LARGEST_ERROR = 600, 1e9
 
 
 class Timing(NamedTuple):
     evaluations: int
     seconds: float
+
+
+def rate(runs: list[Timing]) -> float:
+    return sum(run.evaluations for run in runs) / sum(run.seconds for run in runs)
 
 
 class Problem(NamedTuple):
@@ -56,18 +60,21 @@ class _Ant:
     def move(self) -> None:
         if self.steps:
             self.steps -= 1
-            self.y, self.x = cell = self._ahead()
+            self.y, self.x = cell = self.ahead()
             self.food.discard(cell)
 
-    def turn(self, way: int) -> None:
+    def left(self) -> None:
         if self.steps:
-            self.steps -= 1
-            self.down, self.across = way * self.across, -way * self.down
+            self.steps, self.down, self.across = self.steps - 1, -self.across, self.down
+
+    def right(self) -> None:
+        if self.steps:
+            self.steps, self.down, self.across = self.steps - 1, self.across, -self.down
 
     def if_food(self, yes: Callable[[], None], no: Callable[[], None]) -> Callable[[], None]:
-        return lambda: yes() if self._ahead() in self.food else no()
+        return lambda: yes() if self.ahead() in self.food else no()
 
-    def _ahead(self) -> tuple[int, int]:
+    def ahead(self) -> tuple[int, int]:
         return (self.y + self.down) % self.side, (self.x + self.across) % self.side
 
 
@@ -77,8 +84,8 @@ def ant() -> Problem:
     symbols.addPrimitive(lambda first, second: lambda: first() or second(), 2, "do2")
     symbols.addPrimitive(lambda one, two, three: lambda: one() or two() or three(), 3, "do3")
     symbols.addTerminal(walker.move, "move")
-    symbols.addTerminal(partial(walker.turn, -1), "left")
-    symbols.addTerminal(partial(walker.turn, 1), "right")
+    symbols.addTerminal(walker.left, "left")
+    symbols.addTerminal(walker.right, "right")
     return Problem(symbols, walker.eaten)
 
 
@@ -109,7 +116,8 @@ def regression() -> Problem:
 def speed_run(problem: Problem, seed: int) -> Timing:
     """With the settings of the ``speed_*.toml`` studies."""
     create = partial(gp.genHalfAndHalf, problem.symbols, 2, 6)
-    return _evolve(problem, create, partial(tools.selTournament, tournsize=3), 500, 20, seed)
+    select = partial(tools.selTournament, tournsize=3)
+    return _evolve(problem, create, select, POPULATION, GENERATIONS, seed)
 
 
 def iris_run(rows: Rows, population_size: int, generations: int, seed: int) -> Timing:
@@ -142,15 +150,15 @@ def _arithmetic(name: str, inputs: int, draw: Callable[[], float]) -> gp.Primiti
 def _evolve(
     problem: Problem, create: Any, select: Any, size: int, generations: int, seed: int
 ) -> Timing:
-    symbols, limit = problem.symbols, gp.staticLimit(lambda tree: tree.height, _DEPTH_LIMIT)
+    symbols, limit = problem.symbols, gp.staticLimit(lambda tree: tree.height, DEPTH_LIMIT)
     toolbox = base.Toolbox()
     toolbox.evaluate = lambda tree: (problem.fitness(gp.compile(tree, symbols)),)
     toolbox.select, toolbox.mate = select, limit(gp.cxOnePoint)
     graft = partial(gp.genGrow, min_=0, max_=2)
     toolbox.mutate = limit(lambda tree: gp.mutUniform(tree, graft, symbols))
     random.seed(seed)
-    start = time.perf_counter()
+    start = time.process_time()
     first = [_Individual(create()) for _ in range(size)]
-    rates = _CROSSOVER_RATE, _MUTATION_RATE
+    rates = CROSSOVER_RATE, MUTATION_RATE
     _, log = algorithms.eaSimple(first, toolbox, *rates, generations, verbose=False)
-    return Timing(sum(row["nevals"] for row in log), time.perf_counter() - start)
+    return Timing(sum(row["nevals"] for row in log), time.process_time() - start)
