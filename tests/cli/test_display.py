@@ -27,7 +27,7 @@ def console(terminal):
 
 def progress(seconds):
     return SimpleNamespace(
-        evaluations=12_000, seconds=seconds, fraction=0.25, loss=0.5, formula=LONG
+        evaluations=12_000, seconds=seconds, fraction=0.25, loss=0.5, loss_name="mse", formula=LONG
     )
 
 

@@ -134,3 +134,12 @@ def test_what_sympy_cannot_hold_is_refused():
     nodes = (*[PRIMITIVES["max"], Variable(0), PRIMITIVES["sin"]] * 1000, Variable(1))
     with pytest.raises(InputError, match="2001 levels deep"):
         Formula(nodes, ("x", "y")).to_sympy()
+
+
+def test_sympy_takes_a_tanh_of_anything():
+    inner = "sqrt(cos(asin(x*y + 0.3)**cos(y))/(asin(x + 0.3) - 2.7*y) + 0.3) - x*y"
+    formula = Formula.parse(f"x - sin(tanh(tanh(tanh({inner}) + 0.3) + 0.3) + 0.3)", "xy")
+    expression = formula.to_sympy()
+    assert str(expression).count("tanh") == len(expression.atoms(sympy.tanh)) == 3
+    exported = sympy.lambdify([x, y], expression)(0.5, 0.1)
+    assert exported == pytest.approx(formula.evaluate(np.array([[0.5, 0.1]]))[0])

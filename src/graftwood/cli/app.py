@@ -9,10 +9,8 @@ import typer
 
 import graftwood
 from graftwood.cli.messages import tell
+from graftwood.cli.process import INTERRUPTED
 from graftwood.errors import InputError
-
-# What shells report for a command that Ctrl-C ended.
-_INTERRUPTED = 130
 
 app = typer.Typer(
     name="graftwood", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
@@ -69,6 +67,9 @@ def fit(
         str | None,
         typer.Option(metavar="A,B", help="What formulas may use, such as add,mul,div,sqrt."),
     ] = None,
+    loss: Annotated[
+        str | None, typer.Option(metavar="NAME", help="auto, mse, relative, mae or huber.")
+    ] = None,
     max_size: Annotated[
         int | None, typer.Option(metavar="N", help="The most nodes that a formula may have.")
     ] = None,
@@ -91,6 +92,7 @@ def fit(
 
     options = {
         "functions": None if functions is None else tuple(functions.replace(",", " ").split()),
+        "loss": loss,
         "max_size": max_size,
         "max_time": max_time,
         "max_evaluations": max_evaluations,
@@ -103,18 +105,21 @@ def fit(
         check_out(out, table)
     data = read_training_data(table, target, weights, ignore or [])
     if fit_and_show(data, settings, out) == "interrupted":
-        raise typer.Exit(_INTERRUPTED)
+        raise typer.Exit(INTERRUPTED)
 
 
 @app.command()
 def predict(
     model: Annotated[Path, typer.Argument(metavar="MODEL", help="A file made by fit --out.")],
     table: TablePath,
+    size: Annotated[
+        int | None, typer.Option(metavar="N", help="Use the listed formula of this size.")
+    ] = None,
 ) -> None:
     """Write a prediction for each row of a table, as CSV."""
     from graftwood.cli.predict import write_predictions
 
-    write_predictions(model, table)
+    write_predictions(model, table, size)
 
 
 @app.command()

@@ -6,23 +6,25 @@ import textwrap
 from rich.console import Console
 
 from graftwood.cli.messages import one_line
-from graftwood.models.model import Model
+from graftwood.models.model import LOSS_LABELS, Model
 
-_HEADINGS = "  size  training MSE  "
 _NARROWEST = 40
 
 
 def show_front(model: Model, console: Console) -> None:
     """Print with ``Console.out``, which reads no markup in names and breaks no lines."""
     width = max(console.width, _NARROWEST) if console.is_terminal else sys.maxsize
-    console.out(f"\n{_HEADINGS}formula", style="bold", highlight=False)
+    label = f"training {LOSS_LABELS[model.loss]}"
+    headings = f"  size  {label}  "
+    console.out(f"\n{headings}formula", style="bold", highlight=False)
     for position, row in enumerate(model.front):
         chosen = position == model.chosen
+        mark = ">" if chosen else " "
         lines = textwrap.fill(
             one_line(str(row.formula)),
             width,
-            initial_indent=f"{'>' if chosen else ' '} {row.formula.size:4}  {row.loss:12.3e}  ",
-            subsequent_indent=" " * len(_HEADINGS),
+            initial_indent=f"{mark} {row.formula.size:4}  {row.loss:{len(label)}.3e}  ",
+            subsequent_indent=" " * len(headings),
             break_on_hyphens=False,
         )
         console.out(lines, style="bold green" if chosen else None, highlight=False)

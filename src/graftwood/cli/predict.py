@@ -18,9 +18,9 @@ from graftwood.tables.writing import inert
 _NEEDS_QUOTES = frozenset(',;"')
 
 
-def write_predictions(model_path: Path, table_path: Path) -> None:
+def write_predictions(model_path: Path, table_path: Path, size: int | None) -> None:
     """Write the target's name, then one line for each row of the table."""
-    model = read_model(model_path)
+    model = read_model(model_path).choosing(size)
     table = read_table(table_path)
     predictions = _predictions(model, table)
     if len(undefined := predictions.index[~np.isfinite(predictions)]):

@@ -7,7 +7,7 @@ import sys
 # them again and again as they load and at exit, which takes a quarter of a short run.
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 # What shells report for a command that Ctrl-C ended.
-_INTERRUPTED = 130
+INTERRUPTED = 130
 
 
 def main() -> None:
@@ -17,6 +17,6 @@ def main() -> None:
 
         app.main()
     except KeyboardInterrupt:
-        sys.exit(_INTERRUPTED)
+        sys.exit(INTERRUPTED)
     finally:
         gc.freeze()

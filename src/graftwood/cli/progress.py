@@ -15,6 +15,7 @@ from rich.table import Table
 from rich.text import Text
 
 from graftwood.cli.messages import counted, one_line
+from graftwood.models.model import LOSS_LABELS
 
 if TYPE_CHECKING:
     from graftwood.problems.regression.solving import Progress
@@ -63,5 +64,6 @@ def _bar(progress: Progress) -> Group:
 def _summary(progress: Progress) -> str:
     return (
         f"{progress.fraction:4.0%}  {progress.seconds:.1f} s  "
-        f"{counted(progress.evaluations, 'formula')}  best MSE {progress.loss:.3e}"
+        f"{counted(progress.evaluations, 'formula')}  "
+        f"best {LOSS_LABELS[progress.loss_name]} {progress.loss:.3e}"
     )

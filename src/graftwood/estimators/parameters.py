@@ -1,6 +1,7 @@
 """Checking an estimator's parameters, with messages that suit the command line too."""
 
 import math
+import sys
 from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any
@@ -48,8 +49,8 @@ def as_json(parameters: Mapping[str, Any], settings: Settings) -> dict[str, Json
 
 
 def _whole(name: str, value: Any, least: int, most: float) -> int:
-    if isinstance(value, Real) and least <= float(value) <= most and float(value).is_integer():
-        return int(float(value))
+    if isinstance(value, Real) and least <= value <= min(most, sys.maxsize) and value % 1 == 0:  # type: ignore[operator]
+        return int(value)  # type: ignore[call-overload, no-any-return]
     allowed = f"from {least} to {most}" if most < math.inf else f"of {least} or more"
     raise InputError(f"{name} is {value!r}; give a whole number {allowed}")
 

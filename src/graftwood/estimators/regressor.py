@@ -37,6 +37,8 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     ----------
     functions : names or signs of the primitives that terms may use. The answer is a weighted sum
         of terms, so it may hold ``+``, ``-`` and ``*`` in any case.
+    loss : ``"mse"``, ``"relative"``, ``"mae"`` or ``"huber"``. ``"auto"`` is ``"mse"``, unless the
+        target spans orders of magnitude and relative errors describe it better.
     max_size : the most nodes that a formula may have, up to 200.
     max_time : seconds for all of ``fit`` but compilation. It replaces the default budget.
     max_evaluations : how many candidates to try; 400,000 if there is no ``max_time``.
@@ -47,8 +49,9 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     Attributes
     ----------
     formula_ : the chosen ``Formula``, which ``predict`` evaluates.
-    front_ : a DataFrame of the best formula at each size: ``size``, ``loss`` (the weighted mean
-        squared error on the training rows), ``formula`` and ``chosen``.
+    front_ : a DataFrame of the best formula at each size: ``size``, ``loss`` (on the training
+        rows), ``formula`` and ``chosen``.
+    loss_ : the name of that loss.
     model_ : all that ``save`` writes.
     n_evaluations_ : how many candidates the search tried.
     stop_reason_ : ``"evaluations"``, ``"time"``, ``"solved"`` or ``"interrupted"``.
@@ -59,7 +62,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         *,
         functions: Sequence[str] = DEFAULT_FUNCTIONS,
         loss: str = "auto",
-        max_size: int = 80,
+        max_size: int = 100,
         max_time: float | None = None,
         max_evaluations: int | None = None,
         n_jobs: int | None = 1,
@@ -91,9 +94,9 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         # Checked on a stand-in, so that a refused table leaves an earlier fit whole.
         checker = type(self)()
         inputs, outputs = validate_data(checker, X, y, dtype=np.float64, y_numeric=True)
-        rows = checked_rows(inputs, outputs, sample_weight)
         named = hasattr(checker, "feature_names_in_")
         names = tuple(checker.feature_names_in_) if named else default_names(inputs.shape[1])
+        rows = checked_rows(inputs, outputs, sample_weight, names)
         with budget.paused():
             compile_kernels()
         outcome = regress(
@@ -101,24 +104,25 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         )
         target = target if isinstance(target, str) else "y"
         stored = as_json(self.get_params(), settings)
-        self._adopt(Model(names, named, target, outcome.front, outcome.chosen, stored))
-        self.loss_ = outcome.criterion.name
+        loss, scale = outcome.criterion.name, outcome.criterion.scale
+        self._adopt(Model(names, named, target, outcome.front, outcome.chosen, stored, loss, scale))
         self.n_evaluations_, self.stop_reason_ = outcome.evaluations, outcome.stop_reason
         if self.stop_reason_ == "interrupted":
             warnings.warn("The search was interrupted; the best so far is kept.", stacklevel=2)
         return self
 
     def _adopt(self, model: Model) -> Self:
-        self.model_, self.n_features_in_ = model, len(model.inputs)
+        self.model_, self.n_features_in_, self.loss_ = model, len(model.inputs), model.loss
         self.__dict__.pop("feature_names_in_", None)
         if model.named:
             self.feature_names_in_ = np.array(model.inputs, dtype=object)
         return self
 
-    def predict(self, X: ArrayLike) -> Floats:
-        """The chosen formula's value on each row, in float64."""
+    def predict(self, X: ArrayLike, size: int | None = None) -> Floats:
+        """Each row's value in float64, by the chosen formula or the one in ``front_`` of a size."""
         check_is_fitted(self)
-        return self.model_.predict(validate_data(self, X, dtype=np.float64, reset=False))
+        model = self.model_.choosing(size)
+        return model.predict(validate_data(self, X, dtype=np.float64, reset=False))
 
     @property
     def formula_(self) -> Formula:
@@ -153,6 +157,6 @@ def load(path: str | os.PathLike[str]) -> SymbolicRegressor:
 def _print_progress(progress: Progress) -> None:
     print(
         f"{progress.seconds:6.1f} s {progress.evaluations:11,} tried  "
-        f"loss {progress.loss:<10.4g} size {progress.formula.size}",
+        f"{progress.loss_name} {progress.loss:<10.4g} size {progress.formula.size}",
         file=sys.stderr,
     )

@@ -7,11 +7,12 @@ So a node gets one only where nothing above it can stand in.
 
 import numpy as np
 
+from graftwood.primitives.catalogue import PRIMITIVES
 from graftwood.primitives.record import Scaling
 from graftwood.runtime.arrays import Integers
 from graftwood.runtime.compiling import Entry, inlined
 from graftwood.trees.forest import Forest
-from graftwood.trees.symbols import ADD, CONSTANT, FIRST_VARIABLE, MUL, RECORDS, SUB, arity
+from graftwood.trees.symbols import ADD, CONSTANT, FIRST_VARIABLE, MUL, RECORDS, SUB, SYMBOLS, arity
 
 _SHAPE, _FACTORS, _TOGETHER, _BOOLEAN = range(4)
 _CODES = {Scaling.SHAPE: _SHAPE, Scaling.FACTORS: _FACTORS, Scaling.TOGETHER: _TOGETHER}
@@ -19,6 +20,7 @@ _SCALINGS = np.zeros(FIRST_VARIABLE + 1, np.int64)
 _SCALINGS[list(RECORDS)] = [
     _BOOLEAN if record.result is bool else _CODES[record.scaling] for record in RECORDS.values()
 ]
+_LOG = SYMBOLS[PRIMITIVES["log"]]
 # A coefficient prints as a constant and a product sign.
 _COEFFICIENT_SIZE = 2
 
@@ -50,10 +52,15 @@ def _free_in_term(forest: Forest, root: int) -> tuple[int, int]:
     for node in range(root, root + forest.sizes[root]):
         scaling = _SCALINGS[symbols[node] if symbols[node] < FIRST_VARIABLE else FIRST_VARIABLE]
         covered = scaling == _TOGETHER and not free[node]
+        # The offset stands in for a scale inside a term that is a logarithm.
+        covered |= node == root and symbols[node] == _LOG
         child, has_constant = node + 1, False
         for _ in range(arity(symbols[node])):
             if symbols[child] == CONSTANT:
-                has_constant = True
+                # In 1 + c*x the 1 stays put, so that c can pass smoothly through zero.
+                free[child] = not (covered and forest.values[child] == 1)
+                size -= 0 if free[child] else _COEFFICIENT_SIZE
+                has_constant, covered = True, covered and free[child]
             else:
                 free[child] = scaling != _FACTORS and not covered
                 covered = False

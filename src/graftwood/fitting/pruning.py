@@ -8,7 +8,7 @@ from graftwood.primitives.catalogue import PRIMITIVES
 from graftwood.primitives.record import Primitive
 from graftwood.runtime.arrays import Floats
 
-_NEARLY_ONE = 0.02
+_NEARLY_ONE = 0.08
 
 
 def cuts(formula: Formula, X: Floats) -> list[Formula]:

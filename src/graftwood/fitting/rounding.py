@@ -6,6 +6,7 @@ at a time, and each time the rest move to make up for it.
 
 import math
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from graftwood.formulas.formula import Formula
 from graftwood.formulas.spelling import SIMPLE_SIZES, SIMPLE_VALUES
 from graftwood.runtime.arrays import Floats
 
-_NUDGE = 1e-7
+_NUDGE, _LEAST_FREEDOM = 1e-7, 1e-3
 # In standard errors: how far any constant may move, and how far to reach a much simpler value.
 _NEAR, _FAR = 0.05, 3.0
 _MUCH_SHORTER = 3
@@ -21,7 +22,9 @@ _MUCH_SHORTER = 3
 _COINCIDENCE = 0.02
 # Beyond this share of a constant, the normal distribution is not to be trusted.
 _LARGEST_MOVE = 0.03
-_ALL_DIGITS = 17
+_ALL_DIGITS, _PLAIN_DIGITS = 17, (5, 7, 10)
+# Whole numbers and halves up to this are simple; the special values span this many factors of e.
+_LARGEST_WHOLE, _LOG_RANGE = 10, 5.0
 
 
 def rounded(
@@ -31,18 +34,39 @@ def rounded(
 
     One standard error changes the outputs by ``noise``, in root mean square under ``pull``.
     """
-    places = [at for at, node in enumerate(formula.nodes) if isinstance(node, float) and node]
+    places = _places(formula)
     slopes = _slopes(formula, places, X) * (np.sqrt(pull) / noise)
-    if not places or not np.isfinite(slopes).all():
-        return
     values = np.array([formula.nodes[at] for at in places])
-    triangle = np.linalg.qr(np.r_[slopes.T, np.eye(len(places)) / _LARGEST_MOVE], mode="r")
-    apart = np.diag(1 / np.hypot.reduce(triangle, axis=0))
-    for spread, snap in ((np.linalg.inv(triangle), special), (apart, False), (apart / 100, False)):
+    versions = _supported(values, slopes, special) if places and np.isfinite(slopes).all() else ()
+    plain = ([float(f"{value:.{digits}g}") for value in values] for digits in _PLAIN_DIGITS)
+    for version in chain(versions, plain):
         nodes = list(formula.nodes)
-        for at, value in zip(places, _fixed(values, spread * values[:, None], snap), strict=True):
+        for at, value in zip(places, version, strict=True):
             nodes[at] = value
         yield Formula(tuple(nodes), formula.names)
+
+
+def optimism(formula: Formula, X: Floats, y: Floats, pull: Floats) -> float:
+    """How many times larger the loss would be if each row were left out of its own fit."""
+    places, roots = _places(formula), np.sqrt(pull / pull.max())
+    slopes, errors = _slopes(formula, places, X) * roots, (formula.evaluate(X) - y) * roots
+    if not (places and np.isfinite(slopes).all() and errors.any()):
+        return 1.0
+    leverages = np.square(np.linalg.qr(slopes.T)[0]).sum(axis=1)
+    errors /= np.abs(errors).max()
+    left_out = errors / np.maximum(1 - leverages, _LEAST_FREEDOM)
+    return float(left_out @ left_out / (errors @ errors))
+
+
+def _places(formula: Formula) -> list[int]:
+    return [at for at, node in enumerate(formula.nodes) if isinstance(node, float) and node]
+
+
+def _supported(values: Floats, slopes: Floats, special: bool) -> Iterator[list[float]]:
+    """Rounded together, and then each as if the others were exact."""
+    triangle = np.linalg.qr(np.r_[slopes.T, np.eye(len(values)) / _LARGEST_MOVE], mode="r")
+    yield _fixed(values, np.linalg.inv(triangle) * values[:, None], special)
+    yield _fixed(values, np.diag(values / np.hypot.reduce(triangle, axis=0)), special=False)
 
 
 def _slopes(formula: Formula, places: list[int], X: Floats) -> Floats:
@@ -88,9 +112,6 @@ def _simple(value: float, error: float, special: bool) -> float | None:
         if rivals * 2 * reach / size <= _COINCIDENCE:
             return math.copysign(SIMPLE_VALUES[at], value)
     return None
-
-
-_LARGEST_WHOLE, _LOG_RANGE = 10, 5.0
 
 
 def _shortest(value: float, error: float) -> float:

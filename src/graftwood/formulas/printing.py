@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable, Sequence
 from functools import cache
 
+import numpy as np
+
 from graftwood.formulas.nodes import Node, Variable, subtree_sizes
 from graftwood.formulas.parsing import WHOLE_POWERS
 from graftwood.formulas.tokens import spelled
@@ -65,7 +67,10 @@ def signed(text: str) -> Word:
 
 def digits(number: float) -> str:
     """The shortest text that reads back as this number."""
-    return repr(float(number)).removesuffix(".0")
+    text = repr(float(number)).removesuffix(".0")
+    if text.endswith("000000"):
+        return np.format_float_scientific(number, trim="-")
+    return text
 
 
 def to_text(nodes: Sequence[Node], names: Sequence[str]) -> str:

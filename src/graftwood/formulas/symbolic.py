@@ -87,11 +87,21 @@ def _expression(value: Any) -> Any:
     return _number(value) if isinstance(value, float) else value
 
 
+class tanh(sympy.tanh):  # type: ignore[misc]  # noqa: N801
+    """To say if a tanh is real or finite, which even printing asks, SymPy splits the argument into
+    real and imaginary parts. That takes exponential time in its depth, so this one does not."""
+
+    def _eval_is_real(self) -> bool | None:
+        return self.args[0].is_real or None
+
+    _eval_is_finite = _eval_is_real
+
+
 class _Maths:
     """NumPy's names for SymPy's functions."""
 
     sqrt, exp, log = sympy.sqrt, sympy.exp, sympy.log
-    sin, cos, tan, tanh = sympy.sin, sympy.cos, sympy.tan, sympy.tanh
+    sin, cos, tan = sympy.sin, sympy.cos, sympy.tan
     arcsin, arccos, arctan = sympy.asin, sympy.acos, sympy.atan
     minimum, maximum = sympy.Min, sympy.Max
     less, less_equal, greater, greater_equal = sympy.Lt, sympy.Le, sympy.Gt, sympy.Ge
@@ -101,6 +111,10 @@ class _Maths:
     def abs(a: Any) -> Any:
         # A plain symbol may be complex, so rewriting would bring in re and im.
         return sympy.Abs(a, evaluate=a.is_Number)
+
+    @staticmethod
+    def tanh(a: Any) -> Any:
+        return tanh(a) if a.has(sympy.Function, sympy.Pow) else sympy.tanh(a)
 
     @staticmethod
     def power(base: Any, exponent: Any) -> Any:

@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 from graftwood.errors import InputError
 from graftwood.formulas.formula import Formula
 from graftwood.models.atomic import write_atomically
-from graftwood.models.model import FrontRow, Model
+from graftwood.models.model import LOSS_LABELS, FrontRow, Model
 
 FORMAT = "graftwood model"
 VERSION = 1
@@ -23,6 +23,8 @@ _FIELDS = {
     "inputs": (list,),
     "named": (bool,),
     "target": (str,),
+    "loss": (str,),
+    "loss_scale": (float, int),
     "front": (list,),
     "chosen": (int,),
     "settings": (dict,),
@@ -47,6 +49,8 @@ def write_model(model: Model, path: str | PathLike[str]) -> None:
         "inputs": model.inputs,
         "named": model.named,
         "target": model.target,
+        "loss": model.loss,
+        "loss_scale": model.loss_scale,
         "front": [
             # JSON has no infinity, which the squared error of values near 1e200 reaches.
             {"formula": str(row.formula), "loss": row.loss if math.isfinite(row.loss) else None}
@@ -55,7 +59,9 @@ def write_model(model: Model, path: str | PathLike[str]) -> None:
         "chosen": model.chosen,
         "settings": dict(model.settings),
     }
-    content = (json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n").encode()
+    text = json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+    # A name from a file system can hold half a surrogate pair, which this writes as JSON does.
+    content = text.encode(errors="backslashreplace")
     if len(content) > MAX_BYTES:
         raise InputError(f'cannot write "{path}": it would be {_OVER_LIMIT}; fit on fewer columns')
     write_atomically(Path(path), content)
@@ -126,7 +132,11 @@ def _model(document: dict[str, Any]) -> Model:
     chosen = document["chosen"]
     if not 0 <= chosen < len(front):
         raise InputError(f'"chosen" is {chosen}, and there is no front[{chosen}]')
-    return Model(inputs, document["named"], document["target"], front, chosen, document["settings"])
+    loss, scale = document["loss"], document["loss_scale"]
+    if loss not in LOSS_LABELS or not 0 <= scale <= sys.float_info.max:
+        raise InputError(f'there is no loss "{loss}" with the scale {scale}')
+    named, target, settings = document["named"], document["target"], document["settings"]
+    return Model(inputs, named, target, front, chosen, settings, loss, float(scale))
 
 
 def _front_row(row: Any, inputs: tuple[str, ...], place: str) -> FrontRow:

@@ -27,11 +27,12 @@ class Archive(NamedTuple):
     forest: Forest
     losses: Floats
     trial_losses: Floats
+    width: int  # how many of the places at each size are open
 
 
 def empty_archive(largest: int, width: int, room: int, most_trees: int) -> Archive:
     losses = np.full((largest + 1, width), np.inf)
-    return Archive(empty_forest(losses.size, room, most_trees), losses, losses.copy())
+    return Archive(empty_forest(losses.size, room, most_trees), losses, losses.copy(), width)
 
 
 def front(archive: Archive) -> Integers:
@@ -45,13 +46,13 @@ def front(archive: Archive) -> Integers:
 @Entry
 def merge(archive: Archive, children: Forest, scores: Scores, count: int) -> None:
     """In slot order, each child takes the place of its twin, or else of the worst of its size."""
-    width = archive.losses.shape[1]
+    places = archive.losses.shape[1]
     for child in range(count):
         size, loss = scores.sizes[child], scores.losses[child]
         if not loss < np.inf:
             continue
         losses, place = archive.losses[size], 0
-        for other in range(width):
+        for other in range(archive.width):
             if abs(losses[other] - loss) <= TWIN_TOLERANCE * loss:
                 place = other
                 break
@@ -59,4 +60,4 @@ def merge(archive: Archive, children: Forest, scores: Scores, count: int) -> Non
                 place = other
         if loss < losses[place]:
             losses[place], archive.trial_losses[size, place] = loss, scores.trial_losses[child]
-            copy_individual(children, child, archive.forest, size * width + place)
+            copy_individual(children, child, archive.forest, size * places + place)

@@ -22,7 +22,7 @@ from graftwood.trees.grammar import (
     ROOT_TYPE,
     Grammar,
 )
-from graftwood.trees.symbols import ADD, CONSTANT
+from graftwood.trees.symbols import ADD, CONSTANT, DIV, MUL, SUB
 from graftwood.variation.growing import grow, measure, write_node
 from graftwood.variation.parts import (
     ANY_SIZE,
@@ -35,6 +35,9 @@ from graftwood.variation.parts import (
     swap_symbol,
     tree_around,
 )
+
+# A gentle wrap starts with its new part scaled by this, and leaves the rest to the fit.
+_SLIGHT = 0.02
 
 
 class Move(IntEnum):
@@ -59,6 +62,7 @@ class Mix(NamedTuple):
     crossover: float  # the share of new parts that come from the second parent
     largest_grown: int
     most_nodes: int  # in a child, counting one more for each join between two trees
+    gentle: float = 0.0  # the share of wraps in + - * / that hardly change the value at first
 
 
 def running_chances(chances: Mapping[Move, float]) -> Floats:
@@ -68,7 +72,7 @@ def running_chances(chances: Mapping[Move, float]) -> Floats:
 def room_for(grammar: Grammar, mix: Mix) -> int:
     """The nodes that a child's slot needs, since a move is made before it is checked."""
     largest_part = max(mix.most_nodes, mix.largest_grown, int(grammar.least_sizes.max()))
-    return 3 + largest_part * (1 + max(int(grammar.signatures[:, ARITY].max()), 2))
+    return 5 + largest_part * (1 + max(int(grammar.signatures[:, ARITY].max()), 2))
 
 
 @Entry
@@ -148,18 +152,34 @@ def _wrap(family: Family, mix: Mix, node: int, kind: int, donor: int, at: int) -
         return FAILED
     count = grammar.signatures[symbol, ARITY]
     kept = below(stream, count)
+    can_add = grammar.signatures[ADD, ARITY] > 0
+    is_product = can_add & ((symbol == MUL) | (symbol == DIV))
+    is_gentle = is_product | (symbol == ADD) | (symbol == SUB) and uniform(stream) < mix.gentle
+    kept = 0 if is_gentle else kept
     at = write_node(grammar, children, at, symbol, stream)
     for position in range(count):
         place = grammar.signatures[symbol, FIRST_ARGUMENT_TYPE + position]
         if position == kept and node < 0:
-            at = _sum_of(family, -1 - node, at) if place == ROOT_TYPE else FAILED
+            at = _sum_of(family, -1 - node, at) if place == ROOT_TYPE and can_add else FAILED
         elif position == kept:
             at = borrow(family, family.parents, (node, node + 1), (1, ANY_SIZE), place, at)
         else:
-            at = _new_part(family, mix, place, donor, at)
+            part = _one_plus(family, at) if is_gentle and is_product else at
+            at = _new_part(family, mix, place, donor, part)
+            children.values[part] *= _SLIGHT if is_gentle else 1.0
         if at == FAILED:
             break
     return at
+
+
+@inlined
+def _one_plus(family: Family, at: int) -> int:
+    grammar, _, children, stream, _ = family
+    end = write_node(
+        grammar, children, write_node(grammar, children, at, ADD, stream), CONSTANT, stream
+    )
+    children.values[end - 1] = 1.0
+    return end
 
 
 @inlined

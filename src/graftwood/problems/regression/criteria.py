@@ -6,19 +6,24 @@ from typing import Self
 import numpy as np
 
 from graftwood.formulas.formula import Formula
+from graftwood.models.model import LOSS_LABELS
 from graftwood.problems.regression.rows import Rows
 from graftwood.runtime.arrays import Floats
 
-LOSSES = ("auto", "mse", "relative", "mae", "huber")
+LOSSES = ("auto", *LOSS_LABELS)
 ROBUST = ("mae", "huber")
 
 # A relative error is never taken of less than this quantile, lest a target near zero rule the fit.
-_SMALLEST_QUANTILE = 0.02
+# A target that keeps one sign may go this many times lower.
+_SMALLEST_QUANTILE, _LEEWAY = 0.02, 100
 # "auto" considers relative errors if the middle 80% of the target spans this factor.
 _WIDE = 1e3
 # Huber's threshold of 1.345 deviations, in median absolute errors of normal noise.
 _THRESHOLD_IN_MEDIANS = 1.345 / 0.6745
+# Below this share of the threshold, an absolute error is treated as a squared one.
 _EXACT_MAE_SHARE = 1e-3
+# An error of this many thresholds is gross, and one of _FAILED is no prediction at all.
+_OUTLYING, _FAILED = 3.0, 1e100
 _LEAST_THRESHOLD = 1e-14
 
 
@@ -65,9 +70,6 @@ class Criterion:
         return rows.mean(errors if self.name == "mae" else within * (2 * errors - within))
 
 
-_FAILED, _OUTLYING = 1e100, 3.0
-
-
 def _beyond(errors: Floats, threshold: float) -> Floats:
     return threshold / np.maximum(errors, threshold)
 
@@ -76,14 +78,14 @@ def _absolute_errors(rows: Rows, formula: Formula) -> Floats:
     return np.fmin(np.abs(formula.evaluate(rows.X) - rows.y), _FAILED)
 
 
-def relative(rows: Rows, quantile: float = _SMALLEST_QUANTILE) -> Criterion:
-    sizes = np.abs(rows.y[rows.y != 0])
-    return Criterion("relative", float(np.quantile(sizes, quantile)) if len(sizes) else 1.0)
+def _relative(rows: Rows) -> Criterion:
+    leeway = _LEEWAY if (rows.y > 0).all() or (rows.y < 0).all() else 1
+    return Criterion("relative", rows.typical(_SMALLEST_QUANTILE) / leeway)
 
 
 def criteria_for(loss: str, rows: Rows) -> list[Criterion]:
     """The criteria that compete. Of several, the one under which the data is likeliest wins."""
     if loss != "auto":
-        return [relative(rows) if loss == "relative" else Criterion(loss)]
+        return [_relative(rows) if loss == "relative" else Criterion(loss)]
     least, low, high = np.quantile(np.abs(rows.y), [_SMALLEST_QUANTILE, 0.1, 0.9])
-    return [Criterion("mse"), *([relative(rows)] if least > 0 and high > _WIDE * low else [])]
+    return [Criterion("mse"), *([_relative(rows)] if least > 0 and high > _WIDE * low else [])]

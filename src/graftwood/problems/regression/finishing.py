@@ -6,15 +6,18 @@ from collections.abc import Callable, Iterable
 from graftwood.fitting.pruning import cuts
 from graftwood.formulas.formula import Formula
 from graftwood.models.model import FrontRow
-from graftwood.problems.regression.settling import Simplify, fitted, settled
+from graftwood.problems.regression.consensus import by_consensus
+from graftwood.problems.regression.settling import Simplify, fitted, refitted, settled
 from graftwood.problems.regression.shortlist import Entrant, Shortlist, undominated
 
 _FEW_PASSES, _MANY_PASSES = 3, 15
-_MEAN_ROWS = 32
+_WELL_POLISHED, _MEAN_ROWS = 10, 32
 # Pruning costs the square of the size, and does most for small formulas.
 _LARGEST_PRUNED = 24
 # Shares of the time for finishing, after which each stage gives way to the next.
 _FIRST_PRUNING, _OFFERING, _PRUNING = 0.35, 0.55, 0.7
+# Chance seldom makes the loss on all rows this many times that on the search's.
+_SURPRISE = 1.15
 
 Front = tuple[FrontRow, ...]
 
@@ -23,24 +26,32 @@ class Finisher:
     """Simplifies, polishes, prunes and rounds. ``used()`` is the share of its time that is gone."""
 
     def __init__(
-        self, found: Shortlist, simplify: Simplify, max_size: int, used: Callable[[], float]
+        self,
+        found: Shortlist,
+        simplify: Simplify,
+        max_size: int,
+        used: Callable[[], float],
+        is_frugal: bool,
     ) -> None:
         self._found, self._simplify, self._max_size, self._used = found, simplify, max_size, used
         self._samples, self._pruned = found.samples, set[Formula]()
         self._mean = Formula((found.samples.whole.centre,), found.best.formula.names)
-        self.kept = Shortlist(found.criterion, found.samples, found.probes)
+        self.kept = Shortlist(found.criterion, found.samples, found.probes, is_frugal)
         self.kept.consider(self._mean, 1)
 
     def finish(self, polished: Iterable[Formula]) -> tuple[Front, int]:
         """The front by size, and the position of the chosen row."""
         for formula in polished:
             self.kept.consider(formula, formula.size)
-        first, *others = self._found.best_first()
-        self.offer(first.formula)
+        cost = self.kept.judge.cost
+        others = sorted(self._found.best_first(), key=lambda e: cost(e.formula, e.loss, e.size))
+        favourites = others[:_WELL_POLISHED]
+        while others and len(self.kept.favourites) == 1:
+            self.offer(others.pop(0).formula)
         self.prune_best(_FIRST_PRUNING)
         for entrant in _spread(others):
             if self._used() < _OFFERING:
-                passes = _MANY_PASSES if entrant in self._found.favourites else _FEW_PASSES
+                passes = _MANY_PASSES if entrant in favourites else _FEW_PASSES
                 self.offer(entrant.formula, passes)
         self.prune_best(_PRUNING)
         for size in range(_LARGEST_PRUNED, 1, -1):
@@ -49,10 +60,15 @@ class Finisher:
         self.prune_best(_PRUNING)
         return self._front()
 
-    def offer(self, formula: Formula, passes: int = _MANY_PASSES) -> FrontRow:
-        row = fitted([self._simplify(formula)], self._samples.search, passes)[0]
+    def offer(self, formula: Formula, passes: int = _MANY_PASSES) -> float:
+        """Polish the formula, cut it down to size if there is time, and give its loss."""
+        row = refitted(self._simplify(formula), self._samples.search, passes, self._simplify)
+        while row.formula.size > self._max_size:
+            if self._used() > _OFFERING or not (smaller := self._best_cut(row.formula)):
+                return math.inf
+            row = refitted(self._simplify(smaller), self._samples.search, passes, self._simplify)
         self.kept.consider(row.formula, row.formula.size, row.loss)
-        return row
+        return row.loss
 
     def prune_best(self, until: float = 1.0) -> None:
         """Go on cutting for as long as that makes the formula that would be chosen better."""
@@ -63,17 +79,22 @@ class Finisher:
         if formula in self._pruned:
             return
         self._pruned.add(formula)
+        if smaller := self._best_cut(formula):
+            self.offer(smaller)
+
+    def _best_cut(self, formula: Formula) -> Formula | None:
         trial, cost = self._samples.trial, self.kept.judge.cost
-        if rows := fitted(cuts(formula, trial.X[:_MEAN_ROWS]), trial, _FEW_PASSES):
-            self.offer(min(rows, key=lambda r: cost(r.formula, r.loss, r.formula.size)).formula)
+        rows = fitted(cuts(formula, trial.X[:_MEAN_ROWS]), trial, _FEW_PASSES)
+        best = min(
+            rows, key=lambda row: cost(row.formula, row.loss, row.formula.size), default=None
+        )
+        return best.formula if best else None
 
     def _front(self) -> tuple[Front, int]:
         """The chosen row stands whatever the others are, and the losses fall from row to row."""
-        entrants = [each for each in self.kept.best_first() if each.size <= self._max_size]
-        # A formula can fail on a row that the search never saw. The mean cannot.
-        tried = (self._settle(each.formula, is_chosen=True) for each in entrants)
+        entrants = by_consensus(self.kept)
         mean = self._settle(self._mean, is_chosen=False)
-        chosen = next((row for row in tried if row.loss < math.inf), mean)
+        chosen = self._choose(entrants) or mean
         size, by_size = chosen.formula.size, {}
         others = (
             self._settle(each.formula, False) for each in _spread(entrants[1:]) if self._used() < 1
@@ -84,6 +105,22 @@ class Finisher:
         by_size[size] = chosen
         front = tuple(by_size[at] for at in sorted({*undominated(by_size), size}))
         return front, front.index(chosen)
+
+    def _choose(self, entrants: list[Entrant]) -> FrontRow | None:
+        """The best, once those that do badly on rows that the search never saw are set back."""
+        chosen, least = None, math.inf
+        for entrant in entrants:
+            if entrant.cost >= least:
+                break
+            row, cost = self._settle(entrant.formula, is_chosen=True), entrant.cost
+            seen = self.kept.criterion.loss(self._samples.search, row.formula)
+            if not row.loss <= _SURPRISE * seen:
+                cost = self.kept.judge.cost(
+                    row.formula, entrant.loss * row.loss / seen, entrant.size
+                )
+            if cost < least:
+                chosen, least = row, cost
+        return chosen
 
     def _settle(self, formula: Formula, is_chosen: bool) -> FrontRow:
         return settled(formula, self.kept, self._simplify, self._max_size, is_chosen)

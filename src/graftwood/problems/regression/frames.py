@@ -35,20 +35,20 @@ class Frame(NamedTuple):
     factor: Nodes = (1.0,)
 
 
-def frames_of(formula: Formula, X: Floats) -> list[Frame]:
-    """The frames that the formula suggests over these rows, each with fewer features."""
+def frame_of(formula: Formula, X: Floats) -> Frame | None:
+    """The frame that the formula suggests over these rows, if any."""
     if not 1 <= len(formula.columns) <= _MOST_COLUMNS:
-        return []
+        return None
     with np.errstate(all="ignore"):
         outputs = formula.evaluate(X)
         slopes = {(Variable(c),): _slope(formula, X, c, outputs) for c in formula.columns}
         if not (np.isfinite(outputs).all() and np.isfinite(list(slopes.values())).all()):
-            return []
+            return None
         merged = _with_sums(dict(slopes.items()))
-        found = [Frame(tuple(merged))] if len(merged) < len(slopes) else []
+        sums = Frame(tuple(merged)) if len(merged) < len(slopes) else None
         values = np.array([Formula(nodes, formula.names).evaluate(X) for nodes in merged])
         products = _products(list(merged), values, np.array(list(merged.values())), outputs)
-    return [products] if products else found
+    return products or sums
 
 
 def _slope(formula: Formula, X: Floats, column: int, outputs: Floats) -> Floats:

@@ -4,8 +4,6 @@ import math
 from collections.abc import Sequence
 from functools import cached_property
 
-import numpy as np
-
 from graftwood.formulas.formula import Formula
 from graftwood.formulas.nodes import Node
 from graftwood.problems.regression.choosing import Judge
@@ -13,10 +11,8 @@ from graftwood.problems.regression.rows import Rows
 from graftwood.problems.regression.spaces import Space
 from graftwood.problems.regression.terms import SumsOfTerms
 from graftwood.problems.regression.views import View
-from graftwood.runtime.arrays import Floats
 from graftwood.search.archive import front
 from graftwood.search.evolution import Evolution
-from graftwood.trees.dataset import Dataset
 from graftwood.trees.population import nodes_of, plant_sums
 
 # An island has stalled after this many steps without progress, or a share of its age if longer.
@@ -25,18 +21,27 @@ _PATIENCE, _PATIENCE_SHARE = 25, 0.5
 _PROGRESS_COST, _PROGRESS_SHARE = 5.0, 0.002
 # Effort goes to the sizes that could be chosen: up to this far beyond the best so far.
 _LEAD, _LEAST_LIMIT = 14, 22
+# A narrow archive climbs fastest. It is widened after this many steps without progress.
+_STEPS_TO_WIDEN = 12
 
 Found = list[tuple[int, Formula]]
 
 
 class Island:
     """``rows`` are the search's and the trial's, as the space shows them. Formulas that run wild
-    on ``probes`` are held back."""
+    on the rows of ``guard`` are held back."""
 
     def __init__(
-        self, space: Space, view: View, rows: tuple[Rows, Rows], judge: Judge, probes: Floats | None
+        self,
+        space: Space,
+        view: View,
+        rows: tuple[Rows, Rows],
+        judge: Judge,
+        width: int,
+        guard: Rows | None = None,
     ) -> None:
-        self.space, self._view, self._judge, self._probes = space, view, judge, probes
+        self.space, self._view, self._judge, self._guard = space, view, judge, guard
+        self._width = width
         self._search, self._trial = rows
         self.lives = -1
         self.restart()
@@ -53,34 +58,40 @@ class Island:
     def _problem(self) -> SumsOfTerms:
         data, guard = self._view.dataset(self._search), None
         trial = data if self._trial is self._search else self._view.dataset(self._trial)
-        if self._probes is not None:
-            inputs = self.space.inputs(self._probes)
-            guard = Dataset(inputs, np.zeros(len(inputs)), dtype=np.float32)
+        if self._guard is not None:
+            guard = self._view.dataset(self.space.rows(self._guard))
         bend_cost = self._judge.bend_cost / self._judge.count
         return SumsOfTerms(data, trial, guard, self.space.shared, bend_cost)
 
-    def _running(self) -> Evolution:
+    def _running(self, size_limit: int) -> Evolution:
+        """The limit at the start of a life sets how much memory that life has."""
         if self._evolution is None:
             setting = self.space.setting
-            self._evolution = Evolution(self._problem, setting.next_seed(), setting.workers)
+            self._problem.make_room(size_limit)
+            seed = setting.next_seed()
+            self._evolution = Evolution(self._problem, seed, setting.workers, self._width)
+        self._problem.size_limit = min(size_limit, self._problem.largest)
         return self._evolution
 
-    def adopt(self, sums: Sequence[Sequence[Sequence[Node]]]) -> None:
+    def adopt(self, sums: Sequence[Sequence[Sequence[Node]]], size_limit: int) -> None:
         """Take in sums of terms over the space's inputs, if they are within the limits."""
-        most = self.space.setting.max_size
+        evolution = self._running(size_limit)
+        most = self._problem.mix.most_nodes
         small = [terms for terms in sums if sum(map(len, terms)) + len(terms) - 1 <= most]
-        self._running().adopt(plant_sums(small, self._problem.most_trees))
-        self._take_stock()
+        evolution.adopt(plant_sums(small, self._problem.most_trees))
+        self._take_stock(evolution)
 
     def step(self, count: int, size_limit: int) -> None:
-        lead = max(self._best_size + _LEAD, _LEAST_LIMIT)
-        self._problem.size_limit = min(lead, size_limit, self._problem.largest)
-        self._running().step(count)
+        evolution, lead = self._running(size_limit), max(self._best_size + _LEAD, _LEAST_LIMIT)
+        self._problem.size_limit = min(self._problem.size_limit, lead)
+        evolution.step(count)
         self.age += 1
-        self._take_stock()
+        self._take_stock(evolution)
+        if self.idle_steps % _STEPS_TO_WIDEN == 0 < self.idle_steps:
+            evolution.widen()
 
-    def _take_stock(self) -> None:
-        best = self._running().archive.losses.min(axis=1)
+    def _take_stock(self, evolution: Evolution) -> None:
+        best = evolution.archive.losses.min(axis=1)
         costs = self._judge.costs_by_size(best)
         self._best_size = int(costs.argmin())
         self.share, cost = float(best[self._best_size]), float(costs[self._best_size])

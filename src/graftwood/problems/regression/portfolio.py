@@ -4,32 +4,35 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from graftwood.formulas.formula import Formula
-from graftwood.problems.regression.criteria import relative
-from graftwood.problems.regression.frames import Frame, frames_of
+from graftwood.problems.regression.frames import Frame
 from graftwood.problems.regression.islands import Found, Island
-from graftwood.problems.regression.rows import Rows
+from graftwood.problems.regression.scouts import Scouts
 from graftwood.problems.regression.seeds import stepwise_sums
 from graftwood.problems.regression.shortlist import Shortlist
-from graftwood.problems.regression.spaces import Setting, Space, is_usable
-from graftwood.problems.regression.views import PLAIN, View, linked_views
+from graftwood.problems.regression.spaces import Setting, Space
+from graftwood.problems.regression.views import PLAIN, View
 
-# Shares of the steps. A main island has the user's own columns and target. The others look for
-# laws, and get little while more than _NOISY of the target's variance is unexplained.
-_MAIN_SHARE, _LEADER_BONUS = 2.0, 2.0
-_SHARE, _SHARE_WHEN_NOISY, _NOISY = 1.0, 0.05, 0.03
+# Shares of the steps. A main island has the user's own columns and target. The scouts get little
+# until a law seems likely.
+_MAIN_SHARE, _LEADER_BONUS = 1.5, 1.5
+_SHARE, _SHARE_WHILE_UNLIKELY = 1.0, 0.04
 _SHARE_IN_LATEST_FRAME, _SHARE_OUTSIDE_IT = 1.5, 0.5
-_HEAD_START = 8
-# Large formulas approximate anything, which hides a law. So the others take these limits in turn.
-_SIZE_LIMITS = (28, 40, 22)
+_HEAD_START, _STEPS_BETWEEN_REVIEWS, _STEPS_BETWEEN_FRAMES = 8, 5, 24
 
-_STEPS_BETWEEN_REVIEWS, _STEPS_BETWEEN_FRAMES, _MOST_FRAMES = 4, 24, 2
+# Shares of the target's variance that are unexplained. A law seems likely below _NOISY. Once a
+# main island has nothing more to gain, it does below _VERY_NOISY, given rows enough to tell.
+_FAINT, _NOISY, _VERY_NOISY, _ROWS_TO_TELL = 1e-5, 0.03, 0.3, 300
+LARGEST_LAW = 45
+# Large formulas approximate anything, which hides a law. So the scouts take these limits in turn.
+_SIZE_LIMITS = (28, 40, 22)
+# Coefficients that turn out to be 1 and offsets that turn out to be 0 are not printed, so the
+# search for a law goes this far over the user's limit on size.
+_SLACK = 8
+
 # An island whose loss is this share of the variance is at the limit of float32. Its formula is
 # checked in float64 once it has found no smaller one for a few steps.
 _SATURATED, _STEPS_TO_SHRINK, _WORTH_CHECKING = 1e-10, 6, 1e-6
-_GUARD_ROWS = 512
 
 
 @dataclass
@@ -47,83 +50,88 @@ class Portfolio:
         self, shortlists: Sequence[Shortlist], setting: Setting, is_exact: Callable[[Formula], bool]
     ) -> None:
         self._shortlists, self._setting, self._is_exact = shortlists, setting, is_exact
-        self.is_solved, self._is_noisy, self._steps = False, True, 0
+        self.is_solved, self._has_stalled, self._unexplained, self._steps = False, False, 1.0, 0
         self._seats: list[_Seat] = []
-        self._frames: list[Frame] = []
-        self._approximation: Formula | None = None
-        self._softened = _softened(shortlists[-1])
+        self._scouts = Scouts(shortlists[-1], setting)
         space = Space(None, shortlists[0].samples.search, setting, keep_units=False)
         for shortlist in shortlists:
             self._open_main(space, shortlist)
 
     def step(self, count: int) -> None:
         seat = min(self._seats, key=lambda seat: seat.turn)
-        island, is_free = seat.island, seat.is_main or self._is_noisy
-        island.step(count, 1 << 30 if is_free else _SIZE_LIMITS[island.lives % len(_SIZE_LIMITS)])
+        island = seat.island
+        island.step(count, self._size_limit(seat))
         is_saturated = island.share < _SATURATED and island.idle_steps >= _STEPS_TO_SHRINK
         if is_saturated or island.is_stalled:
             self._hand_in(seat)
             if island.share < _WORTH_CHECKING:
                 self.is_solved = any(self._is_exact(formula) for _, formula in island.best())
             island.restart()
+            self._has_stalled |= seat.is_main
         elif island.age % _STEPS_BETWEEN_REVIEWS == 1 > island.idle_steps // _STEPS_BETWEEN_REVIEWS:
             self._review(seat, island.best())
         seat.turn += 1 / self._share(seat)
         self._steps += 1
         if self._steps == _HEAD_START:
-            self._open_links(None)
-        if self._steps % _STEPS_BETWEEN_FRAMES == 0 and not self._is_noisy:
-            self._reframe()
+            self._open_scouts(None)
+        if self._steps % _STEPS_BETWEEN_FRAMES == 0 and self._seeks_a_law:
+            self._redirect_scouts()
 
     def close(self) -> None:
         """Put what the islands hold on the shortlists."""
         for seat in self._seats:
             self._hand_in(seat)
 
+    @property
+    def _seeks_a_law(self) -> bool:
+        can_tell = self._has_stalled and self._shortlists[0].judge.count >= _ROWS_TO_TELL
+        return self._unexplained < (_VERY_NOISY if can_tell else _NOISY)
+
     def _open_main(self, space: Space, shortlist: Shortlist) -> None:
-        rows = _seen(space, shortlist.samples.search, shortlist.samples.trial)
+        rows = space.both(shortlist.samples.search, shortlist.samples.trial)
         # The guard measures against the variance, which has no meaning for relative errors.
-        probes = shortlist.probes.X[:_GUARD_ROWS] if shortlist.criterion.name == "mse" else None
-        island = Island(space, View(PLAIN, rows[0]), rows, shortlist.judge, probes)
-        seat = _Seat(island, is_main=True, turn=0.0)
-        self._seats.append(seat)
+        guard = shortlist.probes.guard if shortlist.criterion.name == "mse" else None
+        island = Island(space, View(PLAIN, rows[0]), rows, shortlist.judge, 1, guard)
+        self._seats.append(seat := _Seat(island, is_main=True, turn=0.0))
         for sums in stepwise_sums(rows[0], self._setting.functions, self._setting.max_size):
-            seat.island.adopt(sums)
-            self._review(seat, seat.island.best())
+            island.adopt(sums, self._setting.max_size + _SLACK)
+            self._review(seat, island.front() if rows[0] is rows[1] else island.best())
 
-    def _open_links(self, frame: Frame | None) -> None:
-        space = Space(frame, self._softened[0], self._setting, keep_units=True)
+    def _open_scouts(self, frame: Frame | None) -> None:
         turn = min(seat.turn for seat in self._seats)
-        rows, judge = _seen(space, *self._softened), self._shortlists[-1].judge
-        views = linked_views(rows[0], self._setting.functions)
-        if (plain := View(PLAIN, rows[0])).is_usable:
-            views.insert(0, plain)
-        self._seats += [
-            _Seat(Island(space, view, rows, judge, None), False, turn) for view in views
-        ]
+        islands = self._scouts.islands(frame, self._unexplained > _NOISY)
+        self._seats += [_Seat(island, False, turn) for island in islands]
 
-    def _reframe(self) -> None:
-        """Open the frame that the best formula suggests. Only the latest few stay open."""
-        shortlist, setting = self._shortlists[-1], self._setting
-        if self._approximation is shortlist.best.formula:
-            return
-        self._approximation, rows = shortlist.best.formula, shortlist.samples.search
-        for frame in frames_of(self._approximation, shortlist.samples.trial.X):
-            if frame not in self._frames and is_usable(frame, rows, setting.functions):
-                self._frames = [*self._frames, frame][-_MOST_FRAMES:]
-                staying = (None, *self._frames)
-                self._seats = [seat for seat in self._seats if seat.island.space.frame in staying]
-                self._open_links(frame)
+    def _redirect_scouts(self) -> None:
+        # If a small formula has stopped gaining, what it leaves is noise.
+        is_small = self._shortlists[-1].best.size <= LARGEST_LAW
+        is_at_noise = self._has_stalled and is_small and self._unexplained > _FAINT
+        if is_at_noise and not self._scouts.is_anchored:
+            self._dismiss(lambda seat: not seat.is_main)
+            self._scouts.anchor()
+            self._open_scouts(None)
+        if frame := self._scouts.new_frame():
+            self._dismiss(lambda seat: seat.island.space.frame not in (None, *self._scouts.frames))
+            self._open_scouts(frame)
+
+    def _dismiss(self, goes: Callable[[_Seat], bool]) -> None:
+        self._seats = [seat for seat in self._seats if not goes(seat)]
+
+    def _size_limit(self, seat: _Seat) -> int:
+        largest = self._setting.max_size + _SLACK * (self._unexplained < _NOISY)
+        if seat.is_main or not self._seeks_a_law:
+            return largest
+        return min(largest, _SIZE_LIMITS[seat.island.lives % len(_SIZE_LIMITS)])
 
     def _leads(self, seat: _Seat) -> bool:
         return seat is min(self._seats, key=lambda other: other.cost)
 
     def _share(self, seat: _Seat) -> float:
-        share = _SHARE_WHEN_NOISY if self._is_noisy else _SHARE
+        share = _SHARE if self._seeks_a_law else _SHARE_WHILE_UNLIKELY
         if seat.is_main:
             share = _MAIN_SHARE
-        elif self._frames:
-            is_latest = seat.island.space.frame is self._frames[-1]
+        elif self._scouts.frames:
+            is_latest = seat.island.space.frame is self._scouts.frames[-1]
             share = _SHARE_IN_LATEST_FRAME if is_latest else _SHARE_OUTSIDE_IT
         return share + _LEADER_BONUS * self._leads(seat)
 
@@ -133,26 +141,8 @@ class Portfolio:
                 cost = shortlist.consider(formula, size) + shortlist.judge.baseline
                 seat.cost = min(seat.cost, cost)
         shares = (each.best.loss / each.samples.search.variance for each in self._shortlists)
-        self._is_noisy = min(shares) > _NOISY
+        self._unexplained = min(shares)
 
     def _hand_in(self, seat: _Seat) -> None:
         is_whole = seat.is_main or self._leads(seat)
         self._review(seat, seat.island.front() if is_whole else seat.island.best())
-
-
-def _seen(space: Space, search: Rows, trial: Rows) -> tuple[Rows, Rows]:
-    seen = space.rows(search)
-    return seen, seen if trial is search else space.rows(trial)
-
-
-def _softened(shortlist: Shortlist) -> tuple[Rows, Rows]:
-    """Through a link, plain squared errors would leave a few rows with all the weight."""
-    search, trial = shortlist.samples.search, shortlist.samples.trial
-    if shortlist.criterion.name != "mse":
-        return search, trial
-    typical = relative(search, quantile=0.5).scale
-    softened = {
-        rows: Rows(rows.X, rows.y, rows.weights, np.maximum(np.abs(rows.y) / typical, 1) ** -2.0)
-        for rows in (search, trial)
-    }
-    return softened[search], softened[trial]

@@ -12,6 +12,7 @@ _FAR_FROM_ZERO = 10.0
 # ...and beyond this only centred, since float32 would lose its variation.
 _TOO_FAR_FROM_ZERO = 1e4
 
+# A column is of ordinary size if its root mean square is within this factor of 1.
 _ORDINARY = 12.0
 
 _SUB, _MUL = PRIMITIVES["sub"], PRIMITIVES["mul"]

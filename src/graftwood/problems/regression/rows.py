@@ -13,9 +13,11 @@ from graftwood.formulas.formula import Formula
 from graftwood.runtime.arrays import Floats
 from graftwood.trees.dataset import Dataset, row_weights
 
-_TRIAL_ROWS, _SEARCH_ROWS, _SETTLING_ROWS = 256, 4096, 50_000
+_TRIAL_ROWS, _SEARCH_ROWS, _SETTLING_ROWS = 512, 3072, 50_000
+_WORTH_A_TRIAL = 1.6
 # Squared errors have to fit in float64.
 _LARGEST_TARGET, _SMALLEST_TARGET = 1e150, 1e-130
+_LARGEST_INPUT = 1e150
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +32,7 @@ class Rows:
     y: Floats
     weights: Floats
     emphasis: Floats | float = 1.0
+    expected: Floats | None = None  # the target without its noise, as far as that is known
 
     @cached_property
     def effective_count(self) -> float:
@@ -57,6 +60,11 @@ class Rows:
         """For float64 fits. Its mean squared error times ``pull.sum()`` is the loss."""
         return Dataset(self.X, self.y, sample_weight=self.pull)
 
+    def typical(self, quantile: float) -> float:
+        """That quantile of the target's sizes, leaving out zeros."""
+        sizes = np.abs(self.y[self.y != 0])
+        return float(np.quantile(sizes, quantile)) if len(sizes) else 1.0
+
     def mean(self, values: Floats | float) -> float:
         return float(np.sum(values * self.weights) / self.weights.sum())
 
@@ -79,7 +87,14 @@ class Rows:
         priorities = self.weights / (1.0 - random.random(len(self.y)))
         order = np.argpartition(-priorities, count)
         kept, threshold = np.sort(order[:count]), priorities[order[count]]
-        return type(self)(self.X[kept], self.y[kept], np.maximum(self.weights[kept], threshold))
+        weights = np.maximum(self.weights[kept], threshold)
+        emphasis = self.emphasis[kept] if isinstance(self.emphasis, np.ndarray) else self.emphasis
+        expected = None if self.expected is None else self.expected[kept]
+        return type(self)(self.X[kept], self.y[kept], weights, emphasis, expected)
+
+    def trial(self, count: int, random: np.random.Generator) -> Self:
+        """A sample, unless it would leave out too few rows for fitting twice to pay."""
+        return self.sample(count, random) if len(self.y) > _WORTH_A_TRIAL * count else self
 
 
 class Samples(NamedTuple):
@@ -98,12 +113,12 @@ class Samples(NamedTuple):
 def samples_of(rows: Rows, random: np.random.Generator) -> Samples:
     settling = rows.sample(_SETTLING_ROWS, random)
     search = settling.sample(_SEARCH_ROWS, random)
-    # Fitting twice pays only if the trial leaves out a good part of the rows.
-    trial = search.sample(_TRIAL_ROWS, random) if len(search.y) > 1.5 * _TRIAL_ROWS else search
-    return Samples(rows, settling, search, trial)
+    return Samples(rows, settling, search, search.trial(_TRIAL_ROWS, random))
 
 
-def checked_rows(X: Floats, y: ArrayLike, sample_weight: ArrayLike | None) -> Rows:
+def checked_rows(
+    X: Floats, y: ArrayLike, sample_weight: ArrayLike | None, names: tuple[str, ...]
+) -> Rows:
     """The rows whose weight is above zero, if a regression can be made of them."""
     target, weights = np.asarray(y, np.float64), row_weights(sample_weight, len(X))
     if not (kept := weights > 0).all():
@@ -114,5 +129,13 @@ def checked_rows(X: Floats, y: ArrayLike, sample_weight: ArrayLike | None) -> Ro
         raise InputError(
             f"the target reaches {peak:.3g}, so its squared errors cannot be computed; "
             f"rescale it to between {_SMALLEST_TARGET:g} and {_LARGEST_TARGET:g}"
+        )
+    peaks = np.maximum(X.max(axis=0), -X.min(axis=0))
+    for column in np.flatnonzero(
+        (peaks > _LARGEST_INPUT) | (peaks < 1 / _LARGEST_INPUT) & (peaks > 0)
+    ):
+        raise InputError(
+            f'column "{names[column]}" reaches {peaks[column]:.3g}, where arithmetic on it fails; '
+            f"rescale it to between {1 / _LARGEST_INPUT:g} and {_LARGEST_INPUT:g}"
         )
     return Rows(X, target, weights)

@@ -5,45 +5,85 @@ import numpy as np
 from graftwood.formulas.formula import Formula
 from graftwood.problems.regression.choosing import bends
 from graftwood.problems.regression.rows import Rows
-from graftwood.runtime.arrays import Floats
+from graftwood.runtime.arrays import Floats, Integers
 
-_PROBES = 2048
+_INNER, _OUTER, _GUARDING = 1792, 256, 128
+# An inner row is a real one, moved by up to this share of the difference between two others.
+_REACH = 0.6
 # A new row falls outside the range of n others with chance 2/n, and by about this many ranges/n.
 _OVERSHOOT, _MOST_OVERSHOOT = 8.0, 0.4
+# An outer row is one of the few most extreme in some column, moved away from the middle. It goes
+# a few times as far as those few lie apart, so a long tail is followed and a sharp edge is not.
+_EXTREMES, _TAIL_REACH, _MOST_OUTWARD = 6, 2.0, 0.6
 _MOST_LEVELS, _ROWS_PER_LEVEL = 8, 3
 # An output is wild if it leaves the target's range by a share of that range. The share grows with
 # the rows, which by then have shown most of what a smooth formula does.
-_WILD, _ROWS_TO_DOUBLE, _MOST_WILD = 0.5, 200, 3.0
+_WILD, _ROWS_TO_DOUBLE, _MOST_WILD = 0.3, 120, 2.0
 # An unsafe formula is judged as if its loss were this much larger. A law that fits down to the
 # noise is far better than that, and so keeps a pole or a domain edge of its own.
 _LEAST_PENALTY, _PENALTY_COST = 1.3, 40.0
 
 
 class Probes:
-    """Rows between the real ones and a little beyond them, with the same correlations."""
+    """Rows between the real ones and a little beyond them, with the same correlations.
 
-    def __init__(self, rows: Rows, random: np.random.Generator, count: int = _PROBES) -> None:
+    ``guard`` holds a few of them, each with the target of the real row that it was made from.
+    """
+
+    def __init__(self, rows: Rows, random: np.random.Generator) -> None:
         X, n = rows.X, len(rows.y)
-        start, towards, away = random.integers(n, size=(3, count))
-        moved = X[start] + random.random((count, 1)) * 0.6 * (X[towards] - X[away])
-        low, high = X.min(axis=0), X.max(axis=0)
-        overshoot = min(_OVERSHOOT / n, _MOST_OVERSHOOT)
-        margin = overshoot * (high - low)
+        (outer, far), (inner, near) = _outward(X, random), _inward(X, random)
+        sources, moved = np.r_[outer, inner], np.r_[far, near]
         # A column keeps its sign, and comes no nearer to zero than in proportion.
-        low = np.where(low >= 0, np.maximum(low - margin, low * (1 - overshoot)), low - margin)
-        high = np.where(high <= 0, np.minimum(high + margin, high * (1 - overshoot)), high + margin)
-        # Reflecting, unlike clipping, does not pile rows into the corners.
-        moved = np.where(moved < low, 2 * low - moved, np.minimum(moved, 2 * high - moved))
-        self.X: Floats = np.where(_has_levels(X), X[start], moved.clip(low, high))
+        low, high, kept = X.min(axis=0), X.max(axis=0), 1 - _overshoot(n)
+        moved = moved.clip(
+            np.where(low >= 0, low * kept, -np.inf), np.where(high <= 0, high * kept, np.inf)
+        )
+        self._X: Floats = np.where(_has_levels(X), X[sources], moved)
+        few = slice(_OUTER - _GUARDING, _OUTER + _GUARDING)
+        self.guard = Rows(self._X[few], rows.y[sources[few]], np.ones(2 * _GUARDING))
         spread = min(_WILD * (1 + n / _ROWS_TO_DOUBLE), _MOST_WILD) * np.ptp(rows.y)
         self._lowest, self._highest = rows.y.min() - spread, rows.y.max() + spread
-        self.penalty = max(_LEAST_PENALTY, float(np.exp(_PENALTY_COST / max(n, 10))))
+        self._penalty = max(_LEAST_PENALTY, float(np.exp(_PENALTY_COST / max(n, 20))))
 
     def factor(self, formula: Formula) -> float:
         """What to multiply this formula's loss by."""
-        outputs = formula.evaluate(self.X)
+        outputs = formula.evaluate(self._X)
         is_safe = self._lowest <= outputs.min() and outputs.max() <= self._highest
-        return 1.0 if is_safe or not bends(formula) else self.penalty
+        return 1.0 if is_safe or not bends(formula) else self._penalty
+
+    def bounded(self, formula: Formula) -> Floats:
+        """The formula's outputs, with each wild one at the bound."""
+        return np.asarray(np.fmax(np.fmin(formula.evaluate(self._X), self._highest), self._lowest))
+
+
+def _overshoot(count: int) -> float:
+    return min(_OVERSHOOT / count, _MOST_OVERSHOOT)
+
+
+def _inward(X: Floats, random: np.random.Generator) -> tuple[Integers, Floats]:
+    start, towards, away = random.integers(len(X), size=(3, _INNER))
+    moved = X[start] + random.random((_INNER, 1)) * _REACH * (X[towards] - X[away])
+    margin = _overshoot(len(X)) * np.ptp(X, axis=0)
+    low, high = X.min(axis=0) - margin, X.max(axis=0) + margin
+    # Reflecting, unlike clipping, does not pile rows into the corners.
+    moved = np.where(moved < low, 2 * low - moved, np.minimum(moved, 2 * high - moved))
+    return start, moved.clip(low, high)
+
+
+def _outward(X: Floats, random: np.random.Generator) -> tuple[Integers, Floats]:
+    middle, few = X.mean(axis=0), min(_EXTREMES, len(X) - 1)
+    columns = random.permutation(X.shape[1])[: _OUTER // 2]
+    sides = np.c_[middle[columns] - X[:, columns], X[:, columns] - middle[columns]].T
+    extremes = np.argpartition(-sides, (0, few), axis=1)[:, : few + 1]
+    furthest, nearest = np.take_along_axis(sides, extremes[:, [0, -1]], axis=1).T
+    tails = 1 - nearest / np.where(furthest > 0, furthest, np.inf)
+    side = np.arange(_OUTER) % len(sides)
+    start = extremes[side, (few * random.random(_OUTER) ** 3).astype(int)]
+    shares = np.minimum(_TAIL_REACH * tails * (furthest > 0), _MOST_OUTWARD)[side]
+    return start, X[start] + (shares * np.sqrt(random.random(_OUTER)))[:, None] * (
+        X[start] - middle
+    )
 
 
 def _has_levels(X: Floats) -> Floats:

@@ -14,7 +14,7 @@ from graftwood.problems.regression.safety import Probes
 
 # A larger formula has a place in a front only if its loss is lower by this share.
 _LEAST_GAIN = 1e-3
-_FAVOURITES, _SAME_COST = 6, 0.05
+_FAVOURITES, _SAME_COST = 10, 0.05
 
 
 class Entrant(NamedTuple):
@@ -29,9 +29,11 @@ class Entrant(NamedTuple):
 class Shortlist:
     """The most accurate formula at each size, and the few of least cost, best first."""
 
-    def __init__(self, criterion: Criterion, samples: Samples, probes: Probes) -> None:
+    def __init__(
+        self, criterion: Criterion, samples: Samples, probes: Probes, is_frugal: bool = False
+    ) -> None:
         self.criterion, self.samples, self.probes = criterion, samples, probes
-        self.judge = Judge(samples.search, samples.whole.effective_count)
+        self.judge = Judge(samples.search, is_frugal)
         self.by_size: dict[int, Entrant] = {}
         self.favourites: list[Entrant] = []
 

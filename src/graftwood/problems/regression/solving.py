@@ -13,7 +13,7 @@ from graftwood.formulas.simplifying import simplify
 from graftwood.problems.regression.choosing import exact_loss
 from graftwood.problems.regression.criteria import ROBUST, Criterion, criteria_for
 from graftwood.problems.regression.finishing import Finisher, Front
-from graftwood.problems.regression.portfolio import Portfolio
+from graftwood.problems.regression.portfolio import LARGEST_LAW, Portfolio
 from graftwood.problems.regression.rows import Rows, samples_of
 from graftwood.problems.regression.safety import Probes
 from graftwood.problems.regression.settling import reweighted
@@ -23,15 +23,18 @@ from graftwood.runtime.threads import Workers
 from graftwood.search.evolution import BATCH
 from graftwood.search.running import Budget, StopReason, run
 
-# The time kept back for finishing is at most this share of the whole.
-_MOST_RESERVED = 0.4
-_FINISHING_SECONDS, _LEAST_FINISHING_SECONDS = 0.12, 0.02
-# After Ctrl-C, finishing skips what it can once it has run for this long.
-_HURRIED_SECONDS = 0.3
+# Time kept back for finishing: a fixed part, a share of a short budget, and no more than a share.
+_FINISHING_SECONDS, _RESERVED, _SHORT_SECONDS, _MOST_RESERVED = 0.1, 0.04, 10.0, 0.4
+# Finishing takes about as long as this many operations on a whole column.
+_COLUMN_OPERATIONS = 100
+# Finishing has at least the first of these, and after Ctrl-C at most the second.
+_LEAST_FINISHING_SECONDS, _HURRIED_SECONDS = 0.02, 0.3
 # A robust loss is reweighted after this many evaluations, and after each multiple of that by this.
 _FIRST_REWEIGHTING, _REWEIGHTING_GROWTH = 4000, 3
-_NEARLY = 1e6
+# The search starts again under new weights only if the threshold falls to this share.
 _SAME_THRESHOLD, _RETUNINGS = 0.8, 40
+# Pruning can take a loss this many times too large down to an exact fit.
+_NEARLY = 1e6
 
 
 class Settings(NamedTuple):
@@ -50,8 +53,9 @@ class Progress(NamedTuple):
     evaluations: int
     seconds: float
     fraction: float  # of the budget
-    loss: float
     formula: Formula
+    loss: float
+    loss_name: str
 
 
 class Outcome(NamedTuple):
@@ -78,18 +82,13 @@ def regress(
 
         def report(_: object) -> None:
             if callback:
-                count, (formula, loss) = search.evaluations, search.leader()
-                callback(Progress(count, budget.elapsed, budget.share_used(count), loss, formula))
+                count = search.evaluations
+                callback(
+                    Progress(count, budget.elapsed, budget.share_used(count), *search.leader())
+                )
 
         if not search.is_solved:
-            reason = run(
-                search,
-                budget,
-                min(
-                    _reserve(rows) + 0.03 * min(budget.seconds, 10), _MOST_RESERVED * budget.seconds
-                ),
-                report,
-            )
+            reason = run(search, budget, _reserve(rows, budget.seconds), report)
         front, chosen, criterion = search.finish(_share_of_what_is_left(budget))
     reason = "interrupted" if budget.interrupted else reason
     return Outcome(front, chosen, criterion, search.evaluations, reason)
@@ -116,13 +115,13 @@ class Search:
         random = np.random.default_rng(settings.seed)
         self._samples, self._settings, self.evaluations = samples_of(rows, random), settings, 0
         search = self._samples.search
-        self._probes = Probes(search, random)
+        self._probes = Probes(self._samples.settling, random)
         positive = set(np.flatnonzero(rows.X.min(axis=0) > 0).tolist())
-        self._simplify = partial(
-            simplify,
-            functions=[*settings.functions, *(["square", "cube"] * ("pow" in settings.functions))],
-            positive=positive,
-        )
+        writable = {
+            *settings.functions,
+            *(("square", "cube") if "pow" in settings.functions else ()),
+        }
+        self._simplify = partial(simplify, functions=writable, positive=positive)
         middle = Formula((float(np.median(search.y)),), names)
         self._shortlists = [
             self._shortlist(criterion.tuned(search, middle), middle)
@@ -160,10 +159,10 @@ class Search:
             if self._reweight(tolerance=_SAME_THRESHOLD):
                 self._portfolio = self._new_portfolio()
 
-    def leader(self) -> tuple[Formula, float]:
+    def leader(self) -> tuple[Formula, float, str]:
         shortlist = self._likeliest()
-        formula = self._simplify(shortlist.best.formula)
-        return formula, shortlist.criterion.loss(shortlist.samples.search, formula)
+        formula, criterion = self._simplify(shortlist.best.formula), shortlist.criterion
+        return formula, criterion.loss(shortlist.samples.search, formula), criterion.name
 
     def finish(self, used: Callable[[], float]) -> tuple[Front, int, Criterion]:
         if self._portfolio:
@@ -171,10 +170,9 @@ class Search:
         if self._settings.loss in ROBUST:
             self._reweight(tolerance=math.inf)
         shortlist = self._likeliest()
-        front, chosen = Finisher(shortlist, self._simplify, self._settings.max_size, used).finish(
-            self._checked
-        )
-        return front, chosen, shortlist.criterion
+        is_frugal = not self.is_solved and shortlist.best.size > LARGEST_LAW
+        finisher = Finisher(shortlist, self._simplify, self._settings.max_size, used, is_frugal)
+        return *finisher.finish(self._checked), shortlist.criterion
 
     def _shortlist(self, criterion: Criterion, formula: Formula) -> Shortlist:
         samples = self._samples.emphasised(lambda rows: criterion.emphasis(rows, formula))
@@ -204,16 +202,14 @@ class Search:
     def _is_exact(self, formula: Formula) -> bool:
         """Whether the formula, refitted in float64, leaves nothing but rounding."""
         shortlist = self._shortlists[-1]
-        finisher = Finisher(shortlist, self._simplify, self._settings.max_size, lambda: 0.0)
-        rows, row = shortlist.samples.search, finisher.offer(formula)
-        if row.loss > _NEARLY * exact_loss(rows):
+        finisher = Finisher(shortlist, self._simplify, self._settings.max_size, lambda: 0.0, False)
+        rows = shortlist.samples.settling
+        if finisher.offer(formula) > _NEARLY * exact_loss(rows):
             return False
         finisher.prune_best()
         best = finisher.kept.best
         self._checked.append(best.formula)
-        return best.formula.size <= self._settings.max_size and rows.loss(
-            best.formula
-        ) <= exact_loss(rows)
+        return rows.loss(best.formula) <= exact_loss(rows)
 
 
 def _share_of_what_is_left(budget: Budget) -> Callable[[], float]:
@@ -225,8 +221,9 @@ def _share_of_what_is_left(budget: Budget) -> Callable[[], float]:
     )
 
 
-def _reserve(rows: Rows) -> float:
-    """About how long finishing takes, judged by the time for one operation on a whole column."""
+def _reserve(rows: Rows, seconds: float) -> float:
     start = time.perf_counter()
     np.sin(rows.y)
-    return _FINISHING_SECONDS + 100 * (time.perf_counter() - start)
+    for_rows = _COLUMN_OPERATIONS * (time.perf_counter() - start)
+    wanted = _FINISHING_SECONDS + _RESERVED * min(seconds, _SHORT_SECONDS) + for_rows
+    return min(wanted, _MOST_RESERVED * seconds)

@@ -46,14 +46,17 @@ class Space:
             return X
         return np.column_stack([evaluate(nodes, X) for nodes in self.frame.features])
 
-    def inputs(self, X: Floats) -> Floats:
-        return self._rescaling.inputs(self._features(X))
-
     def rows(self, rows: Rows) -> Rows:
         """With the search's inputs, and the target divided by the frame's factor."""
         factor = evaluate(self.frame.factor, rows.X) if self.frame else 1.0
         emphasis = np.square(np.sqrt(rows.emphasis) * factor / np.abs(factor).max())
-        return Rows(self.inputs(rows.X), rows.y / factor, rows.weights, emphasis)
+        expected = None if rows.expected is None else rows.expected / factor
+        inputs = self._rescaling.inputs(self._features(rows.X))
+        return Rows(inputs, rows.y / factor, rows.weights, emphasis, expected)
+
+    def both(self, search: Rows, trial: Rows) -> tuple[Rows, Rows]:
+        seen = self.rows(search)
+        return seen, seen if trial is search else self.rows(trial)
 
     def undo(self, nodes: tuple[Node, ...]) -> Formula:
         nodes = self._rescaling.undo(nodes)

@@ -29,7 +29,7 @@ _MOVES = {
     Move.DROP_TREE: 5,
     Move.RESTART: 2,
 }
-_CROSSOVER, _LARGEST_GROWN = 0.4, 6
+_CROSSOVER, _LARGEST_GROWN, _GENTLE = 0.4, 6, 0.5
 _CONSTANT_CHANCE, _OTHER_CHANCE = 0.15, 0.4
 _FUNCTION_CHANCES = {
     "add": 2.0,
@@ -46,18 +46,16 @@ _FUNCTION_CHANCES = {
     "asin": 0.2,
 }
 _FEW_COLUMNS = 12
-# Coefficients that turn out to be 1 and offsets that turn out to be 0 are not printed, so the
-# search keeps formulas a little over the limit on size.
-_SLACK = 8
+# A child must beat the best that is this much smaller, or it would only take up room.
 _BEHIND = 6
 
 _TRIAL_EFFORT = Effort(passes=6, least_gain=0.01, as_sum=True)
 _FULL_EFFORT = Effort(passes=4, least_gain=0.002, as_sum=True)
+_MEASURE = Effort(passes=0, least_gain=0.0, as_sum=True)
 # As a share of the target's variance, a loss that float32 cannot tell from none.
 _EXACT = 1e-11
-# On made-up rows, a formula is wild if its mean square is this many times the target's variance.
-_MEASURE = Effort(passes=0, least_gain=0.0, as_sum=True)
-_WILD, _WILD_PENALTY = 3.0, 1.5
+# On the guard's rows, a formula is wild if its loss is this many times the target's variance.
+_WILD, _WILD_PENALTY = 2.0, 1.5
 
 
 class Shared:
@@ -67,7 +65,7 @@ class Shared:
         self, functions: Sequence[str], inputs: Floats, y: Floats, max_size: int, threads: int
     ) -> None:
         self.grammar = _grammar(functions, _column_chances(inputs, y))
-        self.mix = Mix(running_chances(_MOVES), _CROSSOVER, _LARGEST_GROWN, max_size)
+        self.mix = Mix(running_chances(_MOVES), _CROSSOVER, _LARGEST_GROWN, max_size, _GENTLE)
         sample = Dataset(inputs[:1], y[:1] * 0, dtype=np.float32)
         self.fitters = [fitter_for(sample, max_size, MOST_TERMS) for _ in range(threads)]
 
@@ -105,7 +103,12 @@ class SumsOfTerms:
         self._bend_cost = bend_cost
         self._data, self._trial, self._guard, self._fitters = data, trial, guard, shared.fitters
         self.grammar, self.mix = shared.grammar, shared.mix
-        self.size_limit = self.largest = shared.mix.most_nodes + _SLACK
+        self._mix, self.size_limit, self.largest = shared.mix, 0, 0
+
+    def make_room(self, largest: int) -> None:
+        """Set the limits for a new archive. A tree has fewer nodes than it prints."""
+        self.largest = largest
+        self.mix = self._mix._replace(most_nodes=min(self._mix.most_nodes, largest))
 
     def score(
         self, worker: int, archive: Archive, children: Forest, slots: slice, scores: Scores
@@ -118,14 +121,19 @@ class SumsOfTerms:
         sizes[sizes > self.size_limit] = 0
         fit = partial(self._fit, worker, children, slots)
         trial_losses[:] = (
-            fit(self._trial, _TRIAL_EFFORT, _bars(archive.trial_losses)[sizes] / factors) * factors
+            fit(
+                self._trial,
+                _TRIAL_EFFORT,
+                _bars(archive.trial_losses[:, : archive.width])[sizes] / factors,
+            )
+            * factors
         )
         losses[:] = trial_losses
         if self._trial is not self._data:
             hopeful = np.flatnonzero(trial_losses < np.inf)
             ratios = archive.trial_losses[sizes[hopeful]] / trial_losses[hopeful, None].clip(_EXACT)
             losses[hopeful[np.abs(ratios - 1).min(axis=1) < TWIN_TOLERANCE / 10]] = np.inf
-            bars = np.where(losses < np.inf, _bars(archive.losses)[sizes], 0)
+            bars = np.where(losses < np.inf, _bars(archive.losses[:, : archive.width])[sizes], 0)
             losses[:] = fit(self._data, _FULL_EFFORT, bars / factors) * factors
         if self._guard is not None:
             is_wild = fit(self._guard, _MEASURE, np.where(losses < np.inf, _WILD, 0)) == np.inf

@@ -47,6 +47,7 @@ _ARCSINE = Link(
     lambda y: 1 / np.maximum(np.cos(y), 0.1),
 )
 _LINKS = (
+    PLAIN,
     Link(_tree("exp(s)"), np.log, lambda y: y),
     Link(_tree("1/s"), np.reciprocal, np.square),
     Link(_tree("sqrt(s)"), lambda y: np.sqrt(y) ** 4, lambda y: 0.5 / y),
@@ -56,7 +57,10 @@ _LINKS = (
 
 
 class View:
-    """A target through a link, standardised. To first order, its errors are the target's."""
+    """A target through a link, standardised. To first order, its errors are the target's.
+
+    A link would distort noise, so where rows have ``expected`` values it is made linear there.
+    """
 
     def __init__(self, link: Link, rows: Rows) -> None:
         self.link, self._unit = link, _unit(link, rows.y)
@@ -74,8 +78,10 @@ class View:
         """A row outside the link's domain gets no emphasis."""
         with np.errstate(all="ignore"):
             y = rows.y / self._unit
-            target = self.link.inverse(y)
-            emphasis = rows.emphasis / np.max(rows.emphasis) * np.square(self.link.slope(y))
+            anchor = y if rows.expected is None else rows.expected / self._unit
+            slope = self.link.slope(anchor)
+            target = self.link.inverse(anchor) + (y - anchor) / slope
+            emphasis = rows.emphasis / np.max(rows.emphasis) * np.square(slope)
         usable = np.isfinite(target) & np.isfinite(emphasis)
         return Rows(
             rows.X, np.where(usable, target, 0), rows.weights, np.where(usable, emphasis, 0)
@@ -100,7 +106,7 @@ def _unit(link: Link, y: Floats) -> float:
     return float(np.copysign(np.median(np.abs(y)) or np.abs(y).max(), np.median(y)))
 
 
-def linked_views(rows: Rows, functions: Collection[str]) -> list[View]:
+def usable_views(rows: Rows, functions: Collection[str]) -> list[View]:
     """The views that the functions can write, and whose domain holds nearly all of the target."""
     views = [View(link, rows) for link in _LINKS if function_names(link.nodes) <= {*functions}]
     return [view for view in views if view.is_usable]
