@@ -74,6 +74,19 @@ def test_unknown_function(run):
     assert error == 'unknown function "sqr"; did you mean "sqrt"?'
 
 
+def test_the_loss_that_was_asked_for_is_shown_and_saved(run, noisy):
+    status, out, _ = run(*noisy, *QUICK, "--loss", "mae", "--out", "model.json")
+    model, table = read_model("model.json"), pd.read_csv("noisy.csv")
+    assert (status, model.loss) == (0, "mae")
+    assert "training MAE" in out
+    errors = (model.predict(table[["a", "b"]]) - table["y"]).abs()
+    assert model.front[model.chosen].loss == pytest.approx(errors.mean())
+
+
+def test_unknown_loss(run):
+    assert run(*FIT, "--loss", "hubber").error == 'unknown loss "hubber"; did you mean "huber"?'
+
+
 def test_a_failed_save_still_shows_the_formulas(run, monkeypatch):
     def fail(source, destination):
         raise OSError(28, "No space left on device")

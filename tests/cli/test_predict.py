@@ -1,13 +1,39 @@
 """``graftwood predict``."""
 
 import csv
+from pathlib import Path
 
 import pytest
+
+from graftwood.formulas.formula import Formula
+from graftwood.models.file import write_model
+from graftwood.models.model import FrontRow, Model
+
+
+@pytest.fixture
+def three_sizes():
+    """A model whose chosen formula is the middle one, and a table without the column c."""
+    inputs, losses = ("a", "b", "c"), {"a": 2.0, "a*b": 1.0, "a*b + c": 0.5}
+    front = tuple(FrontRow(Formula.parse(text, inputs), loss) for text, loss in losses.items())
+    write_model(Model(inputs, True, "y", front, 1, {}), "model.json")
+    Path("table.csv").write_text("a,b\n2,3\n")
+    return "model.json", "table.csv"
 
 
 def test_matches_columns_by_name_and_needs_only_those_used(run, save):
     files = save("a/c", "note,c,a\nfirst,3,1\nsecond,4,2\nagain,3,1\n")
     assert run("predict", *files) == (0, f"y\n{1 / 3}\n0.5\n{1 / 3}\n", "")
+
+
+def test_size_picks_another_formula_of_the_front(run, three_sizes):
+    assert run("predict", *three_sizes).out == "y\n6.0\n"
+    assert run("predict", *three_sizes, "--size", 1) == (0, "y\n2.0\n", "")
+    assert run("predict", *three_sizes, "--size", 5).error.startswith('unknown column "c"')
+
+
+def test_a_size_that_the_front_lacks(run, three_sizes):
+    error = run("predict", *three_sizes, "--size", 4).error
+    assert error == "the front has no formula of size 4; its sizes are 1, 3, 5"
 
 
 def test_a_constant_has_a_line_for_each_row(run, save):

@@ -40,6 +40,15 @@ def test_round_trip_is_exact(tmp_path):
     assert pickle.loads(pickle.dumps(model)) == model
 
 
+@pytest.mark.parametrize(
+    ("loss", "scale"), [("mse", 0.0), ("relative", 1e-30), ("mae", 2.0), ("huber", 1 / 3)]
+)
+def test_the_loss_keeps_its_name_and_scale(tmp_path, loss, scale):
+    write_model(replace(read_model(VERSION_1), loss=loss, loss_scale=scale), tmp_path / "m.json")
+    model = read_model(tmp_path / "m.json")
+    assert (model.loss, model.loss_scale) == (loss, scale)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_opens_after_a_windows_editor_saved_it(tmp_path, encoding):
     path = tmp_path / "model.json"
@@ -75,6 +84,8 @@ BAD_FILES = {
     "loss NaN": (with_row(loss=math.nan), "NaN is not allowed"),
     "loss negative": (with_row(loss=-1), "out of range"),
     "loss huge": (with_row(loss=10**400), "out of range"),
+    "loss unknown": (altered(loss="auto"), 'there is no loss "auto"'),
+    "scale negative": (altered(loss_scale=-1), "with the scale -1"),
     "unknown column": (with_row(formula="lenght"), 'did you mean "length"'),
     "code": (with_row(formula="print('hello')"), "is damaged (front[0]: "),
 }
