@@ -100,3 +100,9 @@ def test_a_slot_does_not_depend_on_those_before_it():
     assert fit(together, y)[2] == fit(alone, y, first=2)[0]
     assert nodes_of(together, 2) == nodes_of(alone, 2)
     assert not alone.outer[:2].any()
+
+
+def test_an_infinite_constant_is_refused_though_the_error_is_finite():
+    forest = planted(["a*tanh(7)"])
+    forest.values[forest.values == 7] = np.inf
+    assert fit(forest, A + NOISE) == [np.inf]

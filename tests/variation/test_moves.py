@@ -32,9 +32,18 @@ def planted(*sums):
     return forest
 
 
-def breed(parents, moves, functions=TYPED, most_nodes=30, crossover=0.5, step=0, cuts=(0, SLOTS)):
+def breed(
+    parents,
+    moves,
+    functions=TYPED,
+    most_nodes=30,
+    crossover=0.5,
+    step=0,
+    cuts=(0, SLOTS),
+    gentle=0.0,
+):
     grammar = grammar_of(functions)
-    mix = Mix(running_chances(dict.fromkeys(moves, 1)), crossover, 9, most_nodes)
+    mix = Mix(running_chances(dict.fromkeys(moves, 1)), crossover, 9, most_nodes, gentle)
     room = room_for(grammar, mix)
     # Every other slot is a guard, which shows a write beyond the room.
     memory = empty_forest(2 * SLOTS, room, MOST_TREES)
@@ -152,3 +161,16 @@ def test_wrapping_all_keeps_the_weighted_sum():
     for slot in wrapped:
         found = Formula(nodes_of(children, slot), NAMES).evaluate(X)
         np.testing.assert_allclose(found, np.sin(2 + 3 * X[:, 0] + 4 * np.sin(X[:, 1])))
+
+
+@pytest.mark.parametrize(
+    "function", ["mul", "div", "pow", "exp", "log", "sqrt", "sin", "cos", "tanh", "asin", "inv"]
+)
+def test_a_gentle_wrap_hardly_changes_the_value(function):
+    X = np.random.default_rng(0).uniform(0.6, 1, (20, 2))
+    children = breed(planted(["a"]), [Move.WRAP], ("add", function), crossover=1.0, gentle=1.0)
+    children.outer[:, 1] = 1
+    formulas = [Formula(nodes_of(children, slot), NAMES) for slot in range(SLOTS)]
+    assert any(PRIMITIVES[function] in formula.nodes[2:] for formula in formulas)
+    for formula in formulas:
+        np.testing.assert_allclose(formula.evaluate(X), X[:, 0], rtol=0.2)

@@ -76,7 +76,8 @@ def fit_constants(
         if effort.passes:
             if not _descend(fitter, blocks, layout, effort, bar) < bar:
                 continue
-            _store(fitter, layout, forest, slot)
+            if not _store(fitter, layout, forest, slot):
+                continue
         # The normal equations lose half the digits, so the error that counts is measured.
         _pass(fitter, blocks, layout, fitter.grams[0], 1)
         if fitter.grams[0, 0, 0] < bar:
@@ -84,14 +85,18 @@ def fit_constants(
 
 
 @inlined
-def _store(fitter: Fitter, layout: Layout, forest: Forest, slot: int) -> None:
+def _store(fitter: Fitter, layout: Layout, forest: Forest, slot: int) -> bool:
+    """Whether all are finite. One that overflows can leave the error finite, as in tanh(inf)."""
+    numbers, is_finite = fitter.machine.program.numbers, True
     for column in range(1, layout.columns):
         row = fitter.table[PARAMETER, column]
-        value = fitter.machine.program.numbers[row] = fitter.best[column]
+        value = numbers[row] = fitter.best[column]
+        is_finite &= abs(numbers[row]) < math.inf
         if column < layout.linear:
             forest.outer[slot, column - 1] = value
         else:
             forest.values[row - layout.shift] = value
+    return is_finite
 
 
 @inlined

@@ -9,6 +9,7 @@ from graftwood.primitives.record import Primitive
 from graftwood.runtime.arrays import Floats
 
 _NEARLY_ONE = 0.08
+_SUB, _NEG = PRIMITIVES["sub"], PRIMITIVES["neg"]
 
 
 def cuts(formula: Formula, X: Floats) -> list[Formula]:
@@ -22,7 +23,8 @@ def cuts(formula: Formula, X: Floats) -> list[Formula]:
         child = at + 1
         while child < at + sizes[at]:
             if not isinstance(nodes[child], float) and not _is_real_scale(nodes, sizes, at):
-                parts.append(nodes[child : child + sizes[child]])
+                sign = (_NEG,) if node is _SUB and child > at + 1 else ()
+                parts.append((*sign, *nodes[child : child + sizes[child]]))
             child += sizes[child]
         found += [nodes[:at] + part + nodes[at + sizes[at] :] for part in parts]
     return [Formula(cut, formula.names) for cut in found]

@@ -14,7 +14,7 @@ from graftwood.formulas.formula import Formula
 from graftwood.formulas.spelling import SIMPLE_SIZES, SIMPLE_VALUES
 from graftwood.runtime.arrays import Floats
 
-_NUDGE, _LEAST_FREEDOM = 1e-7, 1e-3
+_NUDGE, _LEAST_FREEDOM = 1e-7, 1e-6
 # In standard errors: how far any constant may move, and how far to reach a much simpler value.
 _NEAR, _FAR = 0.05, 3.0
 _MUCH_SHORTER = 3
@@ -46,20 +46,28 @@ def rounded(
         yield Formula(tuple(nodes), formula.names)
 
 
+def leverages(formula: Formula, X: Floats, pull: Floats) -> Floats:
+    """The share of each row's target that the fit copies into that row's own prediction."""
+    slopes = _slopes(formula, _places(formula), X) * np.sqrt(pull / pull.max())
+    if not np.isfinite(slopes).all():
+        return np.zeros(len(X))
+    return np.asarray(np.square(np.linalg.qr(slopes.T)[0]).sum(axis=1))
+
+
 def optimism(formula: Formula, X: Floats, y: Floats, pull: Floats) -> float:
     """How many times larger the loss would be if each row were left out of its own fit."""
-    places, roots = _places(formula), np.sqrt(pull / pull.max())
-    slopes, errors = _slopes(formula, places, X) * roots, (formula.evaluate(X) - y) * roots
-    if not (places and np.isfinite(slopes).all() and errors.any()):
+    errors = (formula.evaluate(X) - y) * np.sqrt(pull / pull.max())
+    if not errors.any():
         return 1.0
-    leverages = np.square(np.linalg.qr(slopes.T)[0]).sum(axis=1)
     errors /= np.abs(errors).max()
-    left_out = errors / np.maximum(1 - leverages, _LEAST_FREEDOM)
+    left_out = errors / np.maximum(1 - leverages(formula, X, pull), _LEAST_FREEDOM)
     return float(left_out @ left_out / (errors @ errors))
 
 
 def _places(formula: Formula) -> list[int]:
-    return [at for at, node in enumerate(formula.nodes) if isinstance(node, float) and node]
+    """A 1 is exact, and may be what sets the scale of the others."""
+    nodes = enumerate(formula.nodes)
+    return [at for at, node in nodes if isinstance(node, float) and abs(node) not in (0, 1)]
 
 
 def _supported(values: Floats, slopes: Floats, special: bool) -> Iterator[list[float]]:
@@ -103,8 +111,8 @@ def _fixed(values: Floats, spread: Floats, special: bool) -> list[float]:
 def _simple(value: float, error: float, special: bool) -> float | None:
     """The simplest of the special values within reach, if that is no coincidence."""
     size, reach = abs(value), _FAR * error
-    whole = round(2 * size) / 2
-    if 0 < whole <= _LARGEST_WHOLE and abs(size - whole) <= reach <= _COINCIDENCE:
+    whole = round(2 * min(size, _LARGEST_WHOLE)) / 2
+    if whole and abs(size - whole) <= reach <= _COINCIDENCE:
         return math.copysign(whole, value)
     for at in np.flatnonzero(np.abs(SIMPLE_VALUES - size) <= reach)[:1] if special else ():
         # Those that are no less simple lie about this densely, for each factor of e.

@@ -5,7 +5,7 @@ fallback at every level, so the result is never larger than the input.
 """
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +23,9 @@ from graftwood.primitives.record import Primitive, Scaling
 _EXPONENTS = {"inv": -1.0, "square": 2.0, "cube": 3.0, "sqrt": 0.5}
 # f(-x) is this times f(x).
 _PARITIES = {"cos": 1.0, "sin": -1.0, "tan": -1.0, "tanh": -1.0, "asin": -1.0, "atan": -1.0}
+
+# ``simplify`` with its functions and signs given.
+Simplify = Callable[[Formula], Formula]
 
 
 class _Value(NamedTuple):

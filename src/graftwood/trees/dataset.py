@@ -51,7 +51,7 @@ class Dataset:
         if not (kept := weights > 0).all():
             inputs, target, weights = inputs[kept], target[kept], weights[kept]
         self._rows = len(inputs)
-        self.blocks = self._lay_out([target, weights, *inputs.T])
+        self.blocks = self._lay_out([target[:, None], weights[:, None], inputs])
         self.total_weight = float(self._columns()[:, WEIGHT_COLUMN].sum(dtype=np.float64))
 
     def __len__(self) -> int:
@@ -73,20 +73,24 @@ class Dataset:
         """The number of rows in a block."""
         return processor().block_bytes // self.dtype.itemsize
 
-    def _lay_out(self, columns: list[NDArray[Any]]) -> Bytes:
-        count = -(-self._rows // self.lanes)
-        blocks = aligned_bytes(count * len(columns) * processor().block_bytes).reshape(count, -1)
-        labels = ["y", "sample_weight", *(f'column "{name}"' for name in self.names)]
-        padded = np.empty(count * self.lanes, self.dtype)
-        for at, (label, column) in enumerate(zip(labels, columns, strict=True)):
-            with np.errstate(over="ignore"):
-                padded[: self._rows] = column
-            # Spare lanes repeat a real row, so that they cannot make a valid formula NaN.
-            padded[self._rows :] = 0 if at == WEIGHT_COLUMN else padded[0]
-            if not (finite := np.isfinite(padded)).all():
-                bad = column[finite.argmin()]
-                raise InputError(f"{label} holds {bad}, which is not a finite {self.dtype} number")
-            self._columns(blocks)[:, at] = padded.reshape(count, -1)
+    def _lay_out(self, parts: list[NDArray[Any]]) -> Bytes:
+        """``parts`` are the target, the weights and the inputs, each as rows by columns."""
+        lanes, width = self.lanes, sum(part.shape[1] for part in parts)
+        count = -(-self._rows // lanes)
+        blocks = aligned_bytes(count * width * processor().block_bytes).reshape(count, -1)
+        table, whole = self._columns(blocks).transpose(0, 2, 1), (count - 1) * lanes
+        # Spare lanes repeat a real row, so that they cannot make a valid formula NaN.
+        last = np.arange(whole, whole + lanes).clip(max=self._rows - 1)
+        with np.errstate(over="ignore"):
+            for first, part in enumerate(parts):
+                place = table[:, :, first : first + part.shape[1]]
+                place[:-1], place[-1] = part[:whole].reshape(place[:-1].shape), part[last]
+        table[-1, self._rows - whole :, WEIGHT_COLUMN] = 0
+        if not np.isfinite(table).all():
+            block, lane, at = np.argwhere(~np.isfinite(table))[0]
+            label = ["y", "sample_weight", *(f'column "{name}"' for name in self.names)][at]
+            bad = np.concatenate([part[block * lanes + lane] for part in parts])[at]
+            raise InputError(f"{label} holds {bad}, which is not a finite {self.dtype} number")
         return blocks
 
 

@@ -23,6 +23,7 @@ from graftwood.trees.grammar import (
     Grammar,
 )
 from graftwood.trees.symbols import ADD, CONSTANT, DIV, MUL, SUB
+from graftwood.variation.gentle import can_curve, curve, plus
 from graftwood.variation.growing import grow, measure, write_node
 from graftwood.variation.parts import (
     ANY_SIZE,
@@ -62,7 +63,7 @@ class Mix(NamedTuple):
     crossover: float  # the share of new parts that come from the second parent
     largest_grown: int
     most_nodes: int  # in a child, counting one more for each join between two trees
-    gentle: float = 0.0  # the share of wraps in + - * / that hardly change the value at first
+    gentle: float = 0.0  # the share of wraps that hardly change the value at first
 
 
 def running_chances(chances: Mapping[Move, float]) -> Floats:
@@ -153,8 +154,11 @@ def _wrap(family: Family, mix: Mix, node: int, kind: int, donor: int, at: int) -
     count = grammar.signatures[symbol, ARITY]
     kept = below(stream, count)
     can_add = grammar.signatures[ADD, ARITY] > 0
+    is_gentle = uniform(stream) < mix.gentle
+    if is_gentle and can_add and node >= 0 and can_curve(symbol):
+        return curve(family, symbol, node, at)
     is_product = can_add & ((symbol == MUL) | (symbol == DIV))
-    is_gentle = is_product | (symbol == ADD) | (symbol == SUB) and uniform(stream) < mix.gentle
+    is_gentle &= is_product | (symbol == ADD) | (symbol == SUB)
     kept = 0 if is_gentle else kept
     at = write_node(grammar, children, at, symbol, stream)
     for position in range(count):
@@ -164,22 +168,12 @@ def _wrap(family: Family, mix: Mix, node: int, kind: int, donor: int, at: int) -
         elif position == kept:
             at = borrow(family, family.parents, (node, node + 1), (1, ANY_SIZE), place, at)
         else:
-            part = _one_plus(family, at) if is_gentle and is_product else at
+            part = plus(family, 1.0, at) if is_gentle and is_product else at
             at = _new_part(family, mix, place, donor, part)
             children.values[part] *= _SLIGHT if is_gentle else 1.0
         if at == FAILED:
             break
     return at
-
-
-@inlined
-def _one_plus(family: Family, at: int) -> int:
-    grammar, _, children, stream, _ = family
-    end = write_node(
-        grammar, children, write_node(grammar, children, at, ADD, stream), CONSTANT, stream
-    )
-    children.values[end - 1] = 1.0
-    return end
 
 
 @inlined

@@ -7,7 +7,7 @@ from sklearn.datasets import load_diabetes
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import train_test_split
 
-from graftwood import SymbolicRegressor
+from graftwood import Formula, SymbolicRegressor
 from graftwood.errors import InputError
 
 
@@ -40,13 +40,16 @@ X = inputs()
         (X[:, 0] / (4 * np.pi * X[:, 1] ** 2), "x0/(4*pi*x1**2)"),
         (X[:, 0] * X[:, 1] / 3, "x0*x1/3"),
         (np.sqrt(X[:, 0] ** 2 + X[:, 1] ** 2), "sqrt(x0**2 + x1**2)"),
+        (-X[:, 0] * np.log(X[:, 0]), "-x0*log(x0)"),
+        (5.13 * X[:, 0] / (1 + 1.9 * X[:, 0] + 0.63 * X[:, 1]), "5.13*x0/(1.9*x0 + 0.63*x1 + 1)"),
         (np.full(200, 7.5), "7.5"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_an_exact_law_is_clean_and_ends_the_search(y, expected):
     model = fit(X, y, budget=400_000)
-    assert sorted(str(model.formula_).split(" + ")) == sorted(expected.split(" + "))
+    assert model.formula_.to_sympy() == Formula.parse(expected, model.formula_.names).to_sympy()
+    assert len(str(model.formula_)) == len(expected)
     assert model.stop_reason_ == "solved"
 
 
@@ -57,6 +60,9 @@ def test_an_exact_law_is_clean_and_ends_the_search(y, expected):
         lambda a, b, c: 3.7 * a / (0.42 + a + 1.9 * b),
         lambda a, b, c: 0.031 * c * np.exp(-1.73 * a / b),
         lambda a, b, c: np.arcsin(a * np.sin(b) / (4 * c)),
+        lambda a, b, c: a * (1 + 0.04 * b) ** (9 * c),
+        lambda a, b, c: 1.7 * a * (np.exp(-0.9 * b) - np.exp(-2.6 * b)),
+        lambda a, b, c: a * ((1.3 / b) ** 9 - (1.3 / b) ** 5),
     ],
 )
 def test_a_deep_law_holds_beyond_its_rows(function):
@@ -229,3 +235,73 @@ def test_six_planets_give_the_power_three_halves():
     distances = np.array([[0.389], [0.724], [1.0], [1.524], [5.2], [9.51]])
     days = [87.77, 224.7, 365.25, 686.95, 4332.62, 10759.2]
     assert str(fit(distances, days).formula_).endswith("*x0**1.5")
+
+
+def test_data_made_with_the_seed_of_the_fit_is_sampled_evenly():
+    x = inputs(20_000, 1, seed=0)
+    assert fit(x, y := np.minimum(x[:, 0], 2), budget=20_000).score(x, y) > 0.99
+
+
+def test_a_column_that_alternates():
+    table = np.c_[inputs(3000, 1), np.arange(3000) % 2]
+    assert fit(table, table @ [2, 1]).formula_.size == 5
+
+
+@pytest.mark.parametrize("slope", [0, 1])
+def test_one_odd_row_among_many_earns_nothing(slope):
+    x = inputs(10_000, 1)
+    model = fit(x, slope * x[:, 0] + 4 * (np.arange(10_000) == 0), budget=30_000)
+    np.testing.assert_allclose(model.predict(x), slope * x[:, 0], atol=0.01)
+
+
+def test_a_rare_flag_that_matters_is_not_sampled_away():
+    table = np.c_[inputs(100_000, 1), np.arange(100_000) < 5]
+    model = fit(table, table @ [2, 100] + 0.1 * noise(100_000), budget=20_000)
+    np.testing.assert_allclose(model.predict([[1, 0], [1, 1]]), [2, 102], rtol=0.01)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_gross_outliers_earn_no_pole(seed):
+    y = law(table := inputs(seed=seed)) + 0.05 * noise()
+    y[::10] += 50 * noise(20, seed + 10)
+    predictions = fit(table, y, budget=50_000).predict(inputs(100_000, seed=99))
+    assert np.abs(predictions - y.mean()).max() < 2 * np.ptp(y)
+
+
+@pytest.mark.parametrize(("y", "size"), [(X[:, 0], 1), (X[:, 0] * X[:, 1], 3), (X.sum(axis=1), 5)])
+def test_a_law_that_just_fits_the_limit_on_size(y, size):
+    np.testing.assert_allclose(fit(X, y, max_size=size).predict(X), y)
+
+
+def test_noise_among_many_columns_gives_a_constant():
+    assert fit(inputs(columns=2000), noise(), budget=20_000).formula_.size == 1
+
+
+def test_a_product_of_centred_columns_among_many():
+    wide = inputs(1000, 500, low=-1, high=1)
+    assert fit(wide, law(wide[:, [5, 300, 499]])).formula_.columns == (5, 300, 499)
+
+
+def test_one_heavy_row_does_not_silence_the_rest():
+    model = SymbolicRegressor(random_state=0).fit(X, law(X), [1000] + [1] * 199)
+    np.testing.assert_allclose(model.predict(X), law(X))
+
+
+def test_a_robust_loss_on_a_target_that_is_mostly_zero():
+    y = np.maximum(X[:, 0] - 2.2, 0)
+    assert fit(X, y, loss="mae").score(X, y) > 0.99
+
+
+def test_a_robust_loss_ignores_a_fill_value():
+    y = np.where(np.arange(200) == 3, 1e20, law(X) + 0.05 * noise())
+    np.testing.assert_allclose(fit(X, y, loss="mae").predict(X), law(X), rtol=0.02)
+
+
+def test_a_few_zeros_do_not_hide_a_wide_range():
+    x = 10 ** inputs(columns=1, low=-5, high=5) * (np.arange(200) >= 6)[:, None]
+    model = fit(x, x[:, 0] ** 2 * (1 + 0.01 * noise()))
+    np.testing.assert_allclose(model.predict(x), x[:, 0] ** 2, rtol=0.01)
+
+
+def test_time_ends_a_search_that_has_no_other_budget():
+    assert fit(X, noise(), budget=None, max_time=0.05).stop_reason_ == "time"

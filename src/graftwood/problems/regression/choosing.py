@@ -12,7 +12,7 @@ from graftwood.runtime.arrays import Floats
 
 # Evaluating a formula rounds at every node, so errors below this share of the target are noise.
 _PRECISION = 16 * float(np.finfo(np.float64).eps)
-_ROUNDING_ALLOWANCE = 20
+_ROUNDING_ALLOWANCE, _OFFSET_SHARE = 20, 0.02
 
 # What each part of a formula must gain, in twice the log-likelihood. A bend is a function or a
 # product of two variable parts. The search picks the best of very many bends, and on few rows the
@@ -27,6 +27,8 @@ _BEND_SHARES, _OTHER_BEND_SHARE = dict.fromkeys(("mul", "div", "inv", "square", 
 _NEARLY, _WHOLE_DISCOUNT = 0.03, 0.8
 # A line costs this to begin with. Each slope costs a share of the logarithm of the signal in it.
 _LINE_COST, _SLOPE_SHARE, _LEAST_SIGNAL = 2.0, 0.8, 20.0
+# Beyond a crowd of columns, the luckiest gains twice the logarithm of their number.
+_CROWD, _CROWD_SHARE = 12, 1.3
 # Breaks ties between spellings.
 _NODE_COST = 0.1
 # For a frugal judge, each node beyond so many must explain this share of the variance.
@@ -51,6 +53,7 @@ class Judge:
         self._whole_discount = _WHOLE_DISCOUNT / (1 + _FEW_ROWS / count)
         self._column_cost = math.log(1 + rows.X.shape[1])
         luck = min(self._column_cost / math.log(1 + _MANY_COLUMNS), 1) / (1 + count / _FEW_ROWS)
+        self._crowd_cost = _CROWD_SHARE * max(math.log(self._columns / _CROWD), 0)
         self.bend_cost = _BEND_COST + _BEND_COST_ON_FEW_ROWS * luck
         # With this added, costs under different emphases can be compared.
         self.baseline = count * (math.log(self._variance) - rows.mean(np.log(rows.emphasis)))
@@ -71,6 +74,7 @@ class Judge:
         )
         if columns and not bent:
             statement = min(statement, self._linear_cost(columns, share))
+        statement += self._crowd_cost * columns
         share += self._least_gain * max(size - _READABLE, 0)
         return float(self._misfit(share, constants)) + statement + _NODE_COST * size
 
@@ -104,7 +108,12 @@ def _rounding_loss(rows: Rows) -> float:
     spreads, peaks = np.ptp(rows.X, axis=0), np.abs(rows.X).max(axis=0)
     offset = float((peaks[spreads > 0] / spreads[spreads > 0]).max(initial=0))
     by_inputs = min((_PRECISION * offset) ** 2, _NEAR_EXACT) * rows.variance
-    return max(_PRECISION**2 * rows.mean_square(rows.y), by_inputs, math.ulp(0))
+    return max(_PRECISION**2 * _magnitude(rows), by_inputs, math.ulp(0))
+
+
+def _magnitude(rows: Rows) -> float:
+    """The target's mean square, but for most of a large offset, which is rounded only once."""
+    return max(rows.variance, _OFFSET_SHARE * rows.mean_square(rows.y))
 
 
 def _is_nearly_whole(node: Node) -> bool:
@@ -126,9 +135,9 @@ def exact_loss(rows: Rows) -> float:
     """The loss below which a formula is taken for the law: what rounding the target explains."""
     some = rows.y[:: -(-len(rows.y) // _INSPECTED_ROWS)].tolist()
     digits = next(d for d in range(1, 18) if all(float(f"{v:.{d}g}") == v for v in some))
-    precision = 10.0 ** (1 - digits) if digits in _SAVED_DIGITS else _WELL_CONDITIONED
+    precision = 10.0 ** (1 - digits) if digits in _SAVED_DIGITS else 0.0
     with np.errstate(over="ignore"):
         if digits >= _SAVED_DIGITS.stop and np.array(some, np.float32).tolist() == some:
             precision = float(np.finfo(np.float32).eps)
     by_target = min(precision**2 * rows.mean_square(rows.y), _NEAR_EXACT * rows.variance)
-    return max(by_target, _rounding_loss(rows))
+    return max(by_target, _WELL_CONDITIONED**2 * rows.variance, _rounding_loss(rows))

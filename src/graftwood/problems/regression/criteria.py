@@ -55,8 +55,10 @@ class Criterion:
         if self.name not in ROBUST:
             return self
         errors = _absolute_errors(rows, formula)
-        typical = np.quantile(errors, 0.5, weights=rows.weights, method="inverted_cdf")
-        least = _LEAST_THRESHOLD * (float(np.abs(rows.y).mean()) or 1.0)
+        least = _LEAST_THRESHOLD * rows.typical(0.5)
+        # A constant is exact on most rows of a target that is mostly zero, which is not noise.
+        is_counted = (errors > least) | bool(formula.columns) | (errors.max() <= least)
+        typical = np.quantile(errors, 0.5, weights=rows.weights * is_counted, method="inverted_cdf")
         return type(self)(self.name, max(_THRESHOLD_IN_MEDIANS * float(typical), least))
 
     def loss(self, rows: Rows, formula: Formula) -> float:
@@ -87,5 +89,5 @@ def criteria_for(loss: str, rows: Rows) -> list[Criterion]:
     """The criteria that compete. Of several, the one under which the data is likeliest wins."""
     if loss != "auto":
         return [_relative(rows) if loss == "relative" else Criterion(loss)]
-    least, low, high = np.quantile(np.abs(rows.y), [_SMALLEST_QUANTILE, 0.1, 0.9])
-    return [Criterion("mse"), *([_relative(rows)] if least > 0 and high > _WIDE * low else [])]
+    low, high = np.quantile(np.abs(rows.y), [0.1, 0.9])
+    return [Criterion("mse"), *([_relative(rows)] if high > _WIDE * low > 0 else [])]

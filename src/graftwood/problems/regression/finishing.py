@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterable
 
 from graftwood.fitting.pruning import cuts
 from graftwood.formulas.formula import Formula
+from graftwood.formulas.simplifying import Simplify
 from graftwood.models.model import FrontRow
 from graftwood.problems.regression.consensus import by_consensus
-from graftwood.problems.regression.settling import Simplify, fitted, refitted, settled
+from graftwood.problems.regression.refitting import fitted, refitted
+from graftwood.problems.regression.settling import Settler
 from graftwood.problems.regression.shortlist import Entrant, Shortlist, undominated
 
 _FEW_PASSES, _MANY_PASSES = 3, 15
@@ -36,7 +38,8 @@ class Finisher:
         self._found, self._simplify, self._max_size, self._used = found, simplify, max_size, used
         self._samples, self._pruned = found.samples, set[Formula]()
         self._mean = Formula((found.samples.whole.centre,), found.best.formula.names)
-        self.kept = Shortlist(found.criterion, found.samples, found.probes, is_frugal)
+        self.kept = Shortlist(found.criterion, found.samples, found.probes, is_frugal, True)
+        self._settler = Settler(self.kept, simplify, max_size, used)
         self.kept.consider(self._mean, 1)
 
     def finish(self, polished: Iterable[Formula]) -> tuple[Front, int]:
@@ -93,11 +96,11 @@ class Finisher:
     def _front(self) -> tuple[Front, int]:
         """The chosen row stands whatever the others are, and the losses fall from row to row."""
         entrants = by_consensus(self.kept)
-        mean = self._settle(self._mean, is_chosen=False)
+        mean = self._settler.other(self._mean)
         chosen = self._choose(entrants) or mean
         size, by_size = chosen.formula.size, {}
         others = (
-            self._settle(each.formula, False) for each in _spread(entrants[1:]) if self._used() < 1
+            self._settler.other(each.formula) for each in _spread(entrants[1:]) if self._used() < 1
         )
         for row in sorted([mean, *others], key=lambda row: -row.loss):
             if (row.formula.size - size) * (row.loss - chosen.loss) < 0:
@@ -112,18 +115,14 @@ class Finisher:
         for entrant in entrants:
             if entrant.cost >= least:
                 break
-            row, cost = self._settle(entrant.formula, is_chosen=True), entrant.cost
+            row, cost = self._settler.chosen(entrant.formula), entrant.cost
             seen = self.kept.criterion.loss(self._samples.search, row.formula)
             if not row.loss <= _SURPRISE * seen:
-                cost = self.kept.judge.cost(
-                    row.formula, entrant.loss * row.loss / seen, entrant.size
-                )
+                loss = entrant.loss * row.loss / seen if seen else row.loss
+                cost = self.kept.judge.cost(row.formula, loss, entrant.size)
             if cost < least:
                 chosen, least = row, cost
         return chosen
-
-    def _settle(self, formula: Formula, is_chosen: bool) -> FrontRow:
-        return settled(formula, self.kept, self._simplify, self._max_size, is_chosen)
 
 
 def _spread(entrants: list[Entrant]) -> list[Entrant]:

@@ -27,8 +27,8 @@ LARGEST_LAW = 45
 # Large formulas approximate anything, which hides a law. So the scouts take these limits in turn.
 _SIZE_LIMITS = (28, 40, 22)
 # Coefficients that turn out to be 1 and offsets that turn out to be 0 are not printed, so the
-# search for a law goes this far over the user's limit on size.
-_SLACK = 8
+# search goes this far over the user's limit on size, if that is tight or a law is likely.
+_SLACK, _TIGHT = 8, 20
 
 # An island whose loss is this share of the variance is at the limit of float32. Its formula is
 # checked in float64 once it has found no smaller one for a few steps.
@@ -104,8 +104,9 @@ class Portfolio:
 
     def _redirect_scouts(self) -> None:
         # If a small formula has stopped gaining, what it leaves is noise.
-        is_small = self._shortlists[-1].best.size <= LARGEST_LAW
-        is_at_noise = self._has_stalled and is_small and self._unexplained > _FAINT
+        best, rows = self._shortlists[-1].best, self._shortlists[-1].samples.search
+        is_law = best.size <= LARGEST_LAW and best.loss < _VERY_NOISY * rows.variance
+        is_at_noise = self._has_stalled and is_law and self._unexplained > _FAINT
         if is_at_noise and not self._scouts.is_anchored:
             self._dismiss(lambda seat: not seat.is_main)
             self._scouts.anchor()
@@ -118,7 +119,8 @@ class Portfolio:
         self._seats = [seat for seat in self._seats if not goes(seat)]
 
     def _size_limit(self, seat: _Seat) -> int:
-        largest = self._setting.max_size + _SLACK * (self._unexplained < _NOISY)
+        has_slack = self._unexplained < _NOISY or self._setting.max_size < _TIGHT
+        largest = self._setting.max_size + _SLACK * has_slack
         if seat.is_main or not self._seeks_a_law:
             return largest
         return min(largest, _SIZE_LIMITS[seat.island.lives % len(_SIZE_LIMITS)])

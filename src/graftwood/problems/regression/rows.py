@@ -14,7 +14,9 @@ from graftwood.runtime.arrays import Floats
 from graftwood.trees.dataset import Dataset, row_weights
 
 _TRIAL_ROWS, _SEARCH_ROWS, _SETTLING_ROWS = 512, 3072, 50_000
-_WORTH_A_TRIAL = 1.6
+_WORTH_A_TRIAL, _HEAVIEST_ROWS = 1.6, 10
+# A row is likelier to be sampled if its target is more than this many deviations out.
+_RARE = 3.0
 # Squared errors have to fit in float64.
 _LARGEST_TARGET, _SMALLEST_TARGET = 1e150, 1e-130
 _LARGEST_INPUT = 1e150
@@ -36,8 +38,13 @@ class Rows:
 
     @cached_property
     def effective_count(self) -> float:
-        """How many equal rows would say as much (Kish, 1965)."""
-        return float(self.weights.sum() ** 2 / np.square(self.weights).sum())
+        """How many equal rows would say as much (Kish, 1965).
+
+        A few very precise rows do not silence the rest, so the heaviest are counted as the next.
+        """
+        place = -1 - min(_HEAVIEST_ROWS, len(self.y) // 4)
+        weights = np.minimum(self.weights, np.partition(self.weights, place)[place])
+        return float(weights.sum() ** 2 / np.square(weights).sum())
 
     @cached_property
     def pull(self) -> Floats:
@@ -78,16 +85,19 @@ class Rows:
         return self.mean_square(formula.evaluate(self.X) - self.y)
 
     def sample(self, count: int, random: np.random.Generator) -> Self:
-        """At most ``count`` rows, weighted to stand for all. No heavy row is missed.
+        """At most ``count`` rows, weighted to stand for all. No row is missed that is heavy, or
+        that holds much of the target's variance.
 
         This is priority sampling (Duffield, Lund and Thorup, 2007).
         """
         if len(self.y) <= count:
             return self
-        priorities = self.weights / (1.0 - random.random(len(self.y)))
+        shares = np.square(self.y - self.centre) * self.emphasis / (self.variance or 1)
+        boosts = np.maximum(shares / _RARE**2, 1)
+        priorities = self.weights * boosts / (1.0 - random.random(len(self.y)))
         order = np.argpartition(-priorities, count)
         kept, threshold = np.sort(order[:count]), priorities[order[count]]
-        weights = np.maximum(self.weights[kept], threshold)
+        weights = np.maximum(self.weights[kept], threshold / boosts[kept])
         emphasis = self.emphasis[kept] if isinstance(self.emphasis, np.ndarray) else self.emphasis
         expected = None if self.expected is None else self.expected[kept]
         return type(self)(self.X[kept], self.y[kept], weights, emphasis, expected)

@@ -3,6 +3,8 @@
 import numpy as np
 
 from graftwood.formulas.formula import Formula
+from graftwood.formulas.nodes import Variable, fold
+from graftwood.primitives.record import Primitive, Scaling
 from graftwood.problems.regression.choosing import bends
 from graftwood.problems.regression.rows import Rows
 from graftwood.runtime.arrays import Floats, Integers
@@ -15,7 +17,7 @@ _OVERSHOOT, _MOST_OVERSHOOT = 8.0, 0.4
 # An outer row is one of the few most extreme in some column, moved away from the middle. It goes
 # a few times as far as those few lie apart, so a long tail is followed and a sharp edge is not.
 _EXTREMES, _TAIL_REACH, _MOST_OUTWARD = 6, 2.0, 0.6
-_MOST_LEVELS, _ROWS_PER_LEVEL = 8, 3
+_MOST_LEVELS, _ROWS_PER_LEVEL, _INSPECTED = 8, 3, 384
 # An output is wild if it leaves the target's range by a share of that range. The share grows with
 # the rows, which by then have shown most of what a smooth formula does.
 _WILD, _ROWS_TO_DOUBLE, _MOST_WILD = 0.3, 120, 2.0
@@ -39,7 +41,7 @@ class Probes:
         moved = moved.clip(
             np.where(low >= 0, low * kept, -np.inf), np.where(high <= 0, high * kept, np.inf)
         )
-        self._X: Floats = np.where(_has_levels(X), X[sources], moved)
+        self._X: Floats = np.asfortranarray(np.where(_has_levels(X, random), X[sources], moved))
         few = slice(_OUTER - _GUARDING, _OUTER + _GUARDING)
         self.guard = Rows(self._X[few], rows.y[sources[few]], np.ones(2 * _GUARDING))
         spread = min(_WILD * (1 + n / _ROWS_TO_DOUBLE), _MOST_WILD) * np.ptp(rows.y)
@@ -48,13 +50,38 @@ class Probes:
 
     def factor(self, formula: Formula) -> float:
         """What to multiply this formula's loss by."""
-        outputs = formula.evaluate(self._X)
+        if not bends(formula):
+            return 1.0
+        outputs = _unless_at_a_pole(formula, self._X)
         is_safe = self._lowest <= outputs.min() and outputs.max() <= self._highest
-        return 1.0 if is_safe or not bends(formula) else self._penalty
+        return 1.0 if is_safe else self._penalty
 
     def bounded(self, formula: Formula) -> Floats:
         """The formula's outputs, with each wild one at the bound."""
         return np.asarray(np.fmax(np.fmin(formula.evaluate(self._X), self._highest), self._lowest))
+
+
+def _unless_at_a_pole(formula: Formula, X: Floats) -> Floats:
+    """The outputs, or NaN if a divisor changes sign: a pole can be too narrow for any probe.
+
+    Each subtree gives its values, and those of the factors at whose zeros it is zero.
+    """
+
+    def leaf(node: Variable | float) -> list[Floats]:
+        return [X[:, node.column] if isinstance(node, Variable) else np.array([node])]
+
+    def branch(record: Primitive, arguments: list[list[Floats]]) -> list[Floats]:
+        values = record.value(np, *(argument[0] for argument in arguments))
+        divisor = arguments[-1] if record.name in ("div", "inv") else []
+        if record.name == "pow" and arguments[1][0].min() < 0:
+            divisor = arguments[0]
+        if any(part.min() < 0 < part.max() for part in divisor):
+            values = values * np.nan
+        is_product = record.scaling is Scaling.FACTORS
+        return [values, *(part for argument in arguments if is_product for part in argument)]
+
+    with np.errstate(all="ignore"):
+        return fold(formula.nodes, leaf, branch)[0]
 
 
 def _overshoot(count: int) -> float:
@@ -86,8 +113,8 @@ def _outward(X: Floats, random: np.random.Generator) -> tuple[Integers, Floats]:
     )
 
 
-def _has_levels(X: Floats) -> Floats:
+def _has_levels(X: Floats, random: np.random.Generator) -> Floats:
     """Whether each column takes a few values again and again, and so has nothing between them."""
-    some = np.sort(X[:: max(len(X) // 256, 1)], axis=0)
+    some = np.sort(X[random.permutation(len(X))[:_INSPECTED]], axis=0)
     levels = 1 + np.count_nonzero(np.diff(some, axis=0), axis=0)
     return levels <= min(_MOST_LEVELS, len(some) // _ROWS_PER_LEVEL)  # type: ignore[no-any-return]

@@ -5,6 +5,7 @@ import numpy as np
 from graftwood.formulas.formula import Formula
 from graftwood.problems.regression.frames import Frame, frame_of
 from graftwood.problems.regression.islands import Island
+from graftwood.problems.regression.pairs import paired_terms
 from graftwood.problems.regression.rows import Rows
 from graftwood.problems.regression.shortlist import Shortlist
 from graftwood.problems.regression.spaces import Setting, Space, is_usable
@@ -14,6 +15,8 @@ from graftwood.problems.regression.views import usable_views
 _TRIAL_ROWS = 256
 _MOST_FRAMES = 2
 _FIRST_WIDTH = 2
+# Over so small a share of its size, every link of a target is a line.
+_NEARLY_CONSTANT = 1e-5
 
 
 class Scouts:
@@ -35,7 +38,14 @@ class Scouts:
         space = Space(frame, search, self._setting, keep_units=True)
         rows = space.both(search if is_noisy or self.is_anchored else trial, trial)
         views = usable_views(rows[0], self._setting.functions)
-        return [Island(space, view, rows, self._shortlist.judge, _FIRST_WIDTH) for view in views]
+        if frame is None and np.ptp(search.y) < _NEARLY_CONSTANT * np.abs(search.y).max():
+            views = views[:1]
+        islands = [Island(space, view, rows, self._shortlist.judge, _FIRST_WIDTH) for view in views]
+        if space.has_one_variable:
+            for island, view in zip(islands, views, strict=True):
+                pairs = paired_terms(view.linked(rows[1]), self._setting.functions)
+                island.adopt(pairs, 30)
+        return islands
 
     def new_frame(self) -> Frame | None:
         """The frame that the best formula suggests, unless it is open already."""

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from itertools import combinations
 
 import numpy as np
+from scipy.stats import rankdata
 
 from graftwood.formulas.evaluating import evaluate
 from graftwood.formulas.nodes import Node, Variable, function_names
@@ -14,7 +15,7 @@ from graftwood.runtime.arrays import Floats
 Nodes = tuple[Node, ...]
 
 MOST_TERMS = 24
-_MOST_ROWS, _MOST_COLUMNS, _MOST_PAIRED = 2048, 200, 10
+_MOST_COLUMNS, _MOST_PAIRED = 200, 10
 _KNOTS = (0.15, 0.5, 0.85)
 # A term that adds less than this share of itself to those before it is lost in float32.
 _NEW_SHARE = 1e-4
@@ -22,10 +23,9 @@ _NEW_SHARE = 1e-4
 
 def stepwise_sums(rows: Rows, functions: Collection[str], max_size: int) -> list[list[list[Nodes]]]:
     """The stages of two forward selections: among the columns, and among simple terms too."""
-    every = slice(None, None, -(-len(rows.y) // _MOST_ROWS))
-    X, y, pull = rows.X[every], rows.y[every] - rows.centre, rows.pull[every]
-    y, pull = y / (np.abs(y).max() or 1), pull / pull.max()
-    most_terms = min(max_size // 4, MOST_TERMS, len(y) - 2)
+    X, y, pull = rows.X, rows.y - rows.centre, rows.pull / rows.pull.max()
+    y /= np.abs(y).max() or 1
+    most_terms = min((max_size + 1) // 2, MOST_TERMS, len(y) - 2)
     ranked = np.argsort(-relevance(X, y), kind="stable")[:_MOST_COLUMNS]
     columns: list[Nodes] = [(Variable(int(column)),) for column in ranked]
     linear = _forward(columns, X, y, pull, most_terms)
@@ -36,15 +36,20 @@ def stepwise_sums(rows: Rows, functions: Collection[str], max_size: int) -> list
 
 
 def relevance(X: Floats, y: Floats) -> Floats:
-    """How much of the target's ranks each column, or its distance from its mean, explains."""
-    ranks = np.argsort(np.argsort(y, kind="stable")) - (len(y) - 1) / 2
+    """How much of the target's ranks each column, or its distance from its mean, explains.
+
+    A factor that takes both signs shows only in the target's own distance from its middle.
+    """
+    ranks = rankdata(y) - (len(y) + 1) / 2
     centred = X - X.mean(axis=0)
-    distances = np.abs(centred) - np.abs(centred).mean(axis=0)
-    explained = sum(
-        np.square(ranks @ part) / np.maximum(np.einsum("ij,ij->j", part, part), 1e-300)
-        for part in (centred, distances)
-    )
-    return np.asarray(explained / (ranks @ ranks))
+    far, far_ranks = (np.abs(each) - np.abs(each).mean(axis=0) for each in (centred, ranks))
+    pairs = (ranks, centred), (ranks, far), (far_ranks, far)
+    return np.asarray(sum(_squared_correlations(*pair) for pair in pairs))
+
+
+def _squared_correlations(y: Floats, X: Floats) -> Floats:
+    spreads = np.einsum("ij,ij->j", X, X) * (y @ y)
+    return np.asarray(np.square(y @ X) / np.maximum(spreads, 1e-300))
 
 
 def _simple_terms(columns: list[Nodes], X: Floats) -> Iterator[Nodes]:

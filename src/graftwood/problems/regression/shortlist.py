@@ -9,6 +9,7 @@ from graftwood.formulas.formula import Formula
 from graftwood.models.model import FrontRow
 from graftwood.problems.regression.choosing import Judge
 from graftwood.problems.regression.criteria import Criterion
+from graftwood.problems.regression.refitting import loss_without_memory
 from graftwood.problems.regression.rows import Samples
 from graftwood.problems.regression.safety import Probes
 
@@ -27,11 +28,21 @@ class Entrant(NamedTuple):
 
 
 class Shortlist:
-    """The most accurate formula at each size, and the few of least cost, best first."""
+    """The most accurate formula at each size, and the few of least cost, best first.
+
+    A pole can pay for itself by fitting one outlier. So on the final list, an unsafe formula is
+    judged by how it predicts such rows from the others.
+    """
 
     def __init__(
-        self, criterion: Criterion, samples: Samples, probes: Probes, is_frugal: bool = False
+        self,
+        criterion: Criterion,
+        samples: Samples,
+        probes: Probes,
+        is_frugal: bool = False,
+        is_final: bool = False,
     ) -> None:
+        self._is_final = is_final
         self.criterion, self.samples, self.probes = criterion, samples, probes
         self.judge = Judge(samples.search, is_frugal)
         self.by_size: dict[int, Entrant] = {}
@@ -47,14 +58,17 @@ class Shortlist:
         held = self.by_size[size].loss if size in self.by_size else math.inf
         bar = self.favourites[-1].cost if len(self.favourites) == _FAVOURITES else math.inf
         cost = self.judge.cost(formula, loss, size)
-        if loss >= held and cost >= bar:
+        if loss >= held and cost >= bar and self.favourites:
             return cost
         if (factor := self.probes.factor(formula)) > 1:
+            if self._is_final:
+                loss = max(loss, loss_without_memory(formula, self.samples.search))
             cost = self.judge.cost(formula, loss * factor, size)
         entrant = Entrant(cost, formula, size, loss * factor)
         if entrant.loss < held:
             self.by_size[size] = entrant
-        if cost < bar and all(not 0 <= cost - other.cost < _SAME_COST for other in self.favourites):
+        is_new = all(not 0 <= cost - other.cost < _SAME_COST for other in self.favourites)
+        if (cost < bar and is_new) or not self.favourites:
             insort(self.favourites, entrant, key=lambda each: each.cost)
             del self.favourites[_FAVOURITES:]
         return cost

@@ -14,9 +14,9 @@ from graftwood.problems.regression.choosing import exact_loss
 from graftwood.problems.regression.criteria import ROBUST, Criterion, criteria_for
 from graftwood.problems.regression.finishing import Finisher, Front
 from graftwood.problems.regression.portfolio import LARGEST_LAW, Portfolio
+from graftwood.problems.regression.refitting import reweighted
 from graftwood.problems.regression.rows import Rows, samples_of
 from graftwood.problems.regression.safety import Probes
-from graftwood.problems.regression.settling import reweighted
 from graftwood.problems.regression.shortlist import Shortlist
 from graftwood.problems.regression.spaces import Setting
 from graftwood.runtime.threads import Workers
@@ -33,8 +33,12 @@ _LEAST_FINISHING_SECONDS, _HURRIED_SECONDS = 0.02, 0.3
 _FIRST_REWEIGHTING, _REWEIGHTING_GROWTH = 4000, 3
 # The search starts again under new weights only if the threshold falls to this share.
 _SAME_THRESHOLD, _RETUNINGS = 0.8, 40
+# Of the time for finishing.
+_REWEIGHTING_SHARE = 0.2
 # Pruning can take a loss this many times too large down to an exact fit.
 _NEARLY = 1e6
+# Users make up data with the same seed, and rows sampled by those very numbers would be biased.
+_OWN_STREAM = 0x6772616674
 
 
 class Settings(NamedTuple):
@@ -112,10 +116,10 @@ class Search:
     def __init__(
         self, rows: Rows, names: tuple[str, ...], settings: Settings, workers: Workers
     ) -> None:
-        random = np.random.default_rng(settings.seed)
+        random = np.random.default_rng([settings.seed, _OWN_STREAM])
         self._samples, self._settings, self.evaluations = samples_of(rows, random), settings, 0
         search = self._samples.search
-        self._probes = Probes(self._samples.settling, random)
+        self._probes = Probes(search, random)
         positive = set(np.flatnonzero(rows.X.min(axis=0) > 0).tolist())
         writable = {
             *settings.functions,
@@ -156,7 +160,7 @@ class Search:
         if self.evaluations >= self._next_reweighting:
             self._next_reweighting *= _REWEIGHTING_GROWTH
             self._portfolio.close()
-            if self._reweight(tolerance=_SAME_THRESHOLD):
+            if self._reweight(_SAME_THRESHOLD, has_time=lambda: True):
                 self._portfolio = self._new_portfolio()
 
     def leader(self) -> tuple[Formula, float, str]:
@@ -168,7 +172,7 @@ class Search:
         if self._portfolio:
             self._portfolio.close()
         if self._settings.loss in ROBUST:
-            self._reweight(tolerance=math.inf)
+            self._reweight(math.inf, has_time=lambda: used() < _REWEIGHTING_SHARE)
         shortlist = self._likeliest()
         is_frugal = not self.is_solved and shortlist.best.size > LARGEST_LAW
         finisher = Finisher(shortlist, self._simplify, self._settings.max_size, used, is_frugal)
@@ -186,11 +190,12 @@ class Search:
     def _new_portfolio(self) -> Portfolio:
         return Portfolio(self._shortlists, self._setting, self._is_exact)
 
-    def _reweight(self, tolerance: float) -> bool:
+    def _reweight(self, tolerance: float, has_time: Callable[[], bool]) -> bool:
         """Weight the rows by the best formula's errors, unless its threshold would hardly fall."""
         (old,), rows = self._shortlists, self._samples.search
         best = self._simplify(old.best.formula)
-        best, tuned = reweighted(best, old.criterion.tuned(rows, best), rows, _RETUNINGS, True)
+        tuned = old.criterion.tuned(rows, best)
+        best, tuned = reweighted(best, tuned, rows, _RETUNINGS, has_time, retune=True)
         if tuned.scale > tolerance * old.criterion.scale:
             return False
         self._shortlists = [new := self._shortlist(tuned, best)]

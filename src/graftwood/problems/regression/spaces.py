@@ -8,6 +8,7 @@ import numpy as np
 from graftwood.formulas.evaluating import evaluate
 from graftwood.formulas.formula import Formula
 from graftwood.formulas.nodes import Node, function_names, substituted
+from graftwood.formulas.simplifying import Simplify
 from graftwood.primitives.catalogue import PRIMITIVES
 from graftwood.problems.regression.frames import Frame
 from graftwood.problems.regression.rescaling import Rescaling
@@ -25,7 +26,7 @@ class Setting(NamedTuple):
     names: tuple[str, ...]
     functions: Sequence[str]
     max_size: int
-    simplify: Callable[[Formula], Formula]
+    simplify: Simplify
     workers: Workers
     next_seed: Callable[[], int]
 
@@ -36,6 +37,7 @@ class Space:
     def __init__(self, frame: Frame | None, rows: Rows, setting: Setting, keep_units: bool) -> None:
         self.frame, self.setting = frame, setting
         self._rescaling = Rescaling(self._features(rows.X), keep_units)
+        self.has_one_variable = len(set(self._rescaling.sources)) == 1
         seen = self.rows(rows)
         self.shared = Shared(
             setting.functions, seen.X, seen.y, setting.max_size, setting.workers.count

@@ -64,7 +64,7 @@ class View:
 
     def __init__(self, link: Link, rows: Rows) -> None:
         self.link, self._unit = link, _unit(link, rows.y)
-        linked = self._linked(rows)
+        linked = self.linked(rows)
         self._centre = self._deviation = 0.0
         if np.mean(linked.pull == 0) < _MOST_LEFT_OUT or (link is PLAIN and linked.pull.any()):
             self._centre = linked.centre
@@ -74,7 +74,7 @@ class View:
     def is_usable(self) -> bool:
         return 0 < self._deviation < np.inf
 
-    def _linked(self, rows: Rows) -> Rows:
+    def linked(self, rows: Rows) -> Rows:
         """A row outside the link's domain gets no emphasis."""
         with np.errstate(all="ignore"):
             y = rows.y / self._unit
@@ -88,7 +88,7 @@ class View:
         )
 
     def dataset(self, rows: Rows) -> Dataset:
-        linked = self._linked(rows)
+        linked = self.linked(rows)
         with np.errstate(over="ignore"):
             target = ((linked.y - self._centre) / self._deviation).clip(-_FARTHEST, _FARTHEST)
         return Dataset(rows.X, target, sample_weight=linked.pull, dtype=np.float32)
