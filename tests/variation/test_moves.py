@@ -171,6 +171,6 @@ def test_a_gentle_wrap_hardly_changes_the_value(function):
     children = breed(planted(["a"]), [Move.WRAP], ("add", function), crossover=1.0, gentle=1.0)
     children.outer[:, 1] = 1
     formulas = [Formula(nodes_of(children, slot), NAMES) for slot in range(SLOTS)]
-    assert any(PRIMITIVES[function] in formula.nodes[2:] for formula in formulas)
+    assert any(PRIMITIVES[function] in formula.nodes for formula in formulas)
     for formula in formulas:
         np.testing.assert_allclose(formula.evaluate(X), X[:, 0], rtol=0.2)

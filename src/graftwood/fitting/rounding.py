@@ -22,7 +22,7 @@ _MUCH_SHORTER = 3
 _COINCIDENCE = 0.02
 # Beyond this share of a constant, the normal distribution is not to be trusted.
 _LARGEST_MOVE = 0.03
-_ALL_DIGITS, _PLAIN_DIGITS = 17, (5, 7, 10)
+_ALL_DIGITS, _PLAIN_DIGITS = 17, (5, 7, 10, 15, 17)
 # Whole numbers and halves up to this are simple; the special values span this many factors of e.
 _LARGEST_WHOLE, _LOG_RANGE = 10, 5.0
 

@@ -11,7 +11,7 @@ from functools import reduce
 
 from graftwood.formulas.algebra import sums
 from graftwood.formulas.algebra.atoms import GROUP, Atom, Atoms, Sign
-from graftwood.formulas.algebra.drafts import Draft, unary
+from graftwood.formulas.algebra.drafts import Draft, binary, unary
 from graftwood.formulas.algebra.sums import Factors, Sum
 from graftwood.formulas.algebra.writing import Writer
 from graftwood.primitives.catalogue import PRIMITIVES
@@ -67,10 +67,22 @@ class Algebra:
         }
         rest = Sum({f: scale for f, scale in a.terms.items() if f not in logs}, a.offset - offset)
         has_rest = rest.terms or rest.offset
-        result = sums.term(math.exp(offset), self.function("exp", rest) if has_rest else ())
+        result = sums.term(math.exp(offset), self._exponential(rest) if has_rest else ())
         for factors, inner in logs.items():
             result = self.product(result, self.power(inner, a.terms[factors]))
         return result
+
+    def _exponential(self, a: Sum) -> Factors:
+        """``exp(n*log(x))`` as ``x**n``."""
+        if a.is_product and "pow" in self.allowed:
+            ((factors, scale),) = a.terms.items()
+            for power in factors:
+                others = tuple(other for other in factors if other != power)
+                if others and (log := self.atoms.lone((power,), "log")):
+                    parts = self.write(log.inner), self.writer.term(others, scale)
+                    atom = Atom(binary(PRIMITIVES["pow"], *parts), Sign.POSITIVE)
+                    return ((self.atoms.enter(("exp", a.key), atom), 1.0),)
+        return self.function("exp", a)
 
     def log(self, a: Sum) -> Sum:
         """The scale, exponentials and a lone exponent leave the argument."""

@@ -12,7 +12,7 @@ from graftwood.runtime.arrays import Floats
 
 # Evaluating a formula rounds at every node, so errors below this share of the target are noise.
 _PRECISION = 16 * float(np.finfo(np.float64).eps)
-_ROUNDING_ALLOWANCE, _OFFSET_SHARE = 20, 0.02
+_ROUNDING_ALLOWANCE, _OFFSET_SHARE, _FLOOR_SHARE = 20, 0.02, 0.1
 
 # What each part of a formula must gain, in twice the log-likelihood. A bend is a function or a
 # product of two variable parts. The search picks the best of very many bends, and on few rows the
@@ -96,7 +96,7 @@ class Judge:
 
     def standard_error(self, loss: float, count: float) -> float:
         """The root mean square change in a formula's output that so many rows can just tell."""
-        return math.sqrt(max(loss / count, self._floor))
+        return math.sqrt(max(loss / count, _FLOOR_SHARE * self._floor))
 
     def is_as_good(self, loss: float, other: float, count: float) -> bool:
         allowance = min(_ROUNDING_ALLOWANCE / count, 0.3)

@@ -33,6 +33,9 @@ _SLACK, _TIGHT = 8, 20
 # An island whose loss is this share of the variance is at the limit of float32. Its formula is
 # checked in float64 once it has found no smaller one for a few steps.
 _SATURATED, _STEPS_TO_SHRINK, _WORTH_CHECKING = 1e-10, 6, 1e-6
+# The first exact formula may be a long way round. So the search goes on for a shorter one, by so
+# many steps for each node beyond those of a plain law.
+_STEPS_PER_NODE, _PLAIN_LAW = 15, 12
 
 
 @dataclass
@@ -44,18 +47,30 @@ class _Seat:
 
 
 class Portfolio:
-    """``is_exact`` checks a formula in float64; the first that passes solves the problem."""
+    """``as_law`` polishes a formula in float64, and gives it back if it is then exact."""
 
     def __init__(
-        self, shortlists: Sequence[Shortlist], setting: Setting, is_exact: Callable[[Formula], bool]
+        self,
+        shortlists: Sequence[Shortlist],
+        setting: Setting,
+        as_law: Callable[[Formula], Formula | None],
     ) -> None:
-        self._shortlists, self._setting, self._is_exact = shortlists, setting, is_exact
-        self.is_solved, self._has_stalled, self._unexplained, self._steps = False, False, 1.0, 0
+        self._shortlists, self._setting, self._as_law = shortlists, setting, as_law
+        self._has_stalled, self._unexplained, self._steps = False, 1.0, 0
+        self._law_size = self._last_step = math.inf
         self._seats: list[_Seat] = []
         self._scouts = Scouts(shortlists[-1], setting)
         space = Space(None, shortlists[0].samples.search, setting, keep_units=False)
         for shortlist in shortlists:
             self._open_main(space, shortlist)
+
+    @property
+    def has_law(self) -> bool:
+        return self._law_size < math.inf
+
+    @property
+    def is_done(self) -> bool:
+        return self._steps >= self._last_step
 
     def step(self, count: int) -> None:
         seat = min(self._seats, key=lambda seat: seat.turn)
@@ -65,7 +80,7 @@ class Portfolio:
         if is_saturated or island.is_stalled:
             self._hand_in(seat)
             if island.share < _WORTH_CHECKING:
-                self.is_solved = any(self._is_exact(formula) for _, formula in island.best())
+                self._check(island.best())
             island.restart()
             self._has_stalled |= seat.is_main
         elif island.age % _STEPS_BETWEEN_REVIEWS == 1 > island.idle_steps // _STEPS_BETWEEN_REVIEWS:
@@ -81,6 +96,13 @@ class Portfolio:
         """Put what the islands hold on the shortlists."""
         for seat in self._seats:
             self._hand_in(seat)
+
+    def _check(self, found: Found) -> None:
+        for size, formula in found:
+            is_new = size < self._law_size + _SLACK
+            if is_new and (law := self._as_law(formula)) and law.size < self._law_size:
+                self._law_size = law.size
+                self._last_step = self._steps + _STEPS_PER_NODE * (law.size - _PLAIN_LAW)
 
     @property
     def _seeks_a_law(self) -> bool:
@@ -120,7 +142,7 @@ class Portfolio:
 
     def _size_limit(self, seat: _Seat) -> int:
         has_slack = self._unexplained < _NOISY or self._setting.max_size < _TIGHT
-        largest = self._setting.max_size + _SLACK * has_slack
+        largest = int(min(self._setting.max_size + _SLACK * has_slack, self._law_size))
         if seat.is_main or not self._seeks_a_law:
             return largest
         return min(largest, _SIZE_LIMITS[seat.island.lives % len(_SIZE_LIMITS)])

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
 from graftwood.fitting.polishing import polish
 from graftwood.fitting.rounding import leverages, optimism
 from graftwood.formulas.formula import Formula
@@ -14,7 +12,7 @@ from graftwood.problems.regression.criteria import Criterion
 from graftwood.problems.regression.rows import Rows
 
 _PASSES, _SETTLED_CHANGE = 3, 1e-5
-_TIMES_THE_MEAN, _HIGH_LEVERAGE, _FORGETTING_PASSES = 3.0, (0.2, 0.8), 8
+_HIGH_LEVERAGE, _FORGETTING_PASSES = 0.8, 8
 
 
 def fitted(formulas: list[Formula], rows: Rows, passes: int) -> list[FrontRow]:
@@ -65,8 +63,7 @@ def loss_without_memory(formula: Formula, rows: Rows) -> float:
     """
     formula, rows = _narrowed(formula, rows)
     to_first_order = rows.loss(formula) * optimism(formula, rows.X, rows.y, rows.pull)
-    shares = leverages(formula, rows.X, rows.pull)
-    is_shared = shares < np.clip(_TIMES_THE_MEAN * shares.mean(), *_HIGH_LEVERAGE)
+    is_shared = leverages(formula, rows.X, rows.pull) < _HIGH_LEVERAGE
     if is_shared.any() and not is_shared.all():
         others = Rows(rows.X, rows.y, rows.pull * is_shared)
         formula = fitted([formula], others, _FORGETTING_PASSES)[0].formula

@@ -1,5 +1,7 @@
 """Finding poles and blow-ups that the rows miss, by trying a formula on rows that are made up."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from graftwood.formulas.formula import Formula
@@ -7,7 +9,7 @@ from graftwood.formulas.nodes import Variable, fold
 from graftwood.primitives.record import Primitive, Scaling
 from graftwood.problems.regression.choosing import bends
 from graftwood.problems.regression.rows import Rows
-from graftwood.runtime.arrays import Floats, Integers
+from graftwood.runtime.arrays import Flags, Floats, Integers
 
 _INNER, _OUTER, _GUARDING = 1792, 256, 128
 # An inner row is a real one, moved by up to this share of the difference between two others.
@@ -17,7 +19,8 @@ _OVERSHOOT, _MOST_OVERSHOOT = 8.0, 0.4
 # An outer row is one of the few most extreme in some column, moved away from the middle. It goes
 # a few times as far as those few lie apart, so a long tail is followed and a sharp edge is not.
 _EXTREMES, _TAIL_REACH, _MOST_OUTWARD = 6, 2.0, 0.6
-_MOST_LEVELS, _ROWS_PER_LEVEL, _INSPECTED = 8, 3, 384
+# A column with a few levels has nothing between them. One with two stays as its row has it.
+_FLAG, _MOST_LEVELS, _ROWS_PER_LEVEL, _INSPECTED = 2, 8, 3, 384
 # An output is wild if it leaves the target's range by a share of that range. The share grows with
 # the rows, which by then have shown most of what a smooth formula does.
 _WILD, _ROWS_TO_DOUBLE, _MOST_WILD = 0.3, 120, 2.0
@@ -41,7 +44,13 @@ class Probes:
         moved = moved.clip(
             np.where(low >= 0, low * kept, -np.inf), np.where(high <= 0, high * kept, np.inf)
         )
-        self._X: Floats = np.asfortranarray(np.where(_has_levels(X, random), X[sources], moved))
+        levels = _count_levels(X, random)
+        self._has_levels = levels > 0
+        self._X: Floats = np.asfortranarray(np.where(self._has_levels, X[sources], moved))
+        for column in np.flatnonzero(levels > _FLAG):
+            values = np.unique(X[:, column])
+            nearest = np.searchsorted((values[1:] + values[:-1]) / 2, moved[:, column])
+            self._X[:, column] = values[nearest]
         few = slice(_OUTER - _GUARDING, _OUTER + _GUARDING)
         self.guard = Rows(self._X[few], rows.y[sources[few]], np.ones(2 * _GUARDING))
         spread = min(_WILD * (1 + n / _ROWS_TO_DOUBLE), _MOST_WILD) * np.ptp(rows.y)
@@ -52,7 +61,7 @@ class Probes:
         """What to multiply this formula's loss by."""
         if not bends(formula):
             return 1.0
-        outputs = _unless_at_a_pole(formula, self._X)
+        outputs = _unless_at_a_pole(formula, self._X, self._has_levels)
         is_safe = self._lowest <= outputs.min() and outputs.max() <= self._highest
         return 1.0 if is_safe else self._penalty
 
@@ -61,27 +70,34 @@ class Probes:
         return np.asarray(np.fmax(np.fmin(formula.evaluate(self._X), self._highest), self._lowest))
 
 
-def _unless_at_a_pole(formula: Formula, X: Floats) -> Floats:
-    """The outputs, or NaN if a divisor changes sign: a pole can be too narrow for any probe.
+class _Values(NamedTuple):
+    """A subtree's outputs, and those of the factors whose zeros could lie between two probes."""
 
-    Each subtree gives its values, and those of the factors at whose zeros it is zero.
-    """
+    outputs: Floats
+    factors: list[Floats]
 
-    def leaf(node: Variable | float) -> list[Floats]:
-        return [X[:, node.column] if isinstance(node, Variable) else np.array([node])]
 
-    def branch(record: Primitive, arguments: list[list[Floats]]) -> list[Floats]:
-        values = record.value(np, *(argument[0] for argument in arguments))
-        divisor = arguments[-1] if record.name in ("div", "inv") else []
-        if record.name == "pow" and arguments[1][0].min() < 0:
-            divisor = arguments[0]
-        if any(part.min() < 0 < part.max() for part in divisor):
-            values = values * np.nan
+def _unless_at_a_pole(formula: Formula, X: Floats, has_levels: Flags) -> Floats:
+    """The outputs, or NaN if a divisor changes sign: a pole can be too narrow for any probe."""
+
+    def leaf(node: Variable | float) -> _Values:
+        if not isinstance(node, Variable):
+            return _Values(np.array([node]), [])
+        return _Values(column := X[:, node.column], [] if has_levels[node.column] else [column])
+
+    def branch(record: Primitive, arguments: list[_Values]) -> _Values:
+        outputs = record.value(np, *(argument.outputs for argument in arguments))
+        divisor = arguments[-1].factors if record.name in ("div", "inv") else []
+        if record.name == "pow" and arguments[1].outputs.min() < 0:
+            divisor = arguments[0].factors
+        if any(factor.min() < 0 < factor.max() for factor in divisor):
+            outputs = outputs * np.nan
+        factors = [factor for argument in arguments for factor in argument.factors]
         is_product = record.scaling is Scaling.FACTORS
-        return [values, *(part for argument in arguments if is_product for part in argument)]
+        return _Values(outputs, factors if is_product or not factors else [outputs])
 
     with np.errstate(all="ignore"):
-        return fold(formula.nodes, leaf, branch)[0]
+        return fold(formula.nodes, leaf, branch).outputs
 
 
 def _overshoot(count: int) -> float:
@@ -113,8 +129,8 @@ def _outward(X: Floats, random: np.random.Generator) -> tuple[Integers, Floats]:
     )
 
 
-def _has_levels(X: Floats, random: np.random.Generator) -> Floats:
-    """Whether each column takes a few values again and again, and so has nothing between them."""
+def _count_levels(X: Floats, random: np.random.Generator) -> Integers:
+    """For each column, how many values it takes again and again, or 0 if they are many."""
     some = np.sort(X[random.permutation(len(X))[:_INSPECTED]], axis=0)
     levels = 1 + np.count_nonzero(np.diff(some, axis=0), axis=0)
-    return levels <= min(_MOST_LEVELS, len(some) // _ROWS_PER_LEVEL)  # type: ignore[no-any-return]
+    return np.where(levels <= min(_MOST_LEVELS, len(some) // _ROWS_PER_LEVEL), levels, 0)

@@ -94,7 +94,7 @@ def regress(
         if not search.is_solved:
             reason = run(search, budget, _reserve(rows, budget.seconds), report)
         front, chosen, criterion = search.finish(_share_of_what_is_left(budget))
-    reason = "interrupted" if budget.interrupted else reason
+    reason = "interrupted" if budget.interrupted else "solved" if search.is_solved else reason
     return Outcome(front, chosen, criterion, search.evaluations, reason)
 
 
@@ -147,17 +147,17 @@ class Search:
 
     @property
     def is_solved(self) -> bool:
-        return self._portfolio is None or self._portfolio.is_solved
+        return self._portfolio is None or self._portfolio.has_law
 
     def stop_reason(self) -> StopReason | None:
-        return "solved" if self.is_solved else None
+        return "solved" if self._portfolio is None or self._portfolio.is_done else None
 
     def step(self, most: float) -> None:
         count = int(min(most, BATCH))
         assert self._portfolio is not None
         self._portfolio.step(count)
         self.evaluations += count
-        if self.evaluations >= self._next_reweighting:
+        if self.evaluations >= self._next_reweighting and not self.is_solved:
             self._next_reweighting *= _REWEIGHTING_GROWTH
             self._portfolio.close()
             if self._reweight(_SAME_THRESHOLD, has_time=lambda: True):
@@ -188,7 +188,7 @@ class Search:
         return min(self._shortlists, key=lambda s: s.best.cost + s.judge.baseline)
 
     def _new_portfolio(self) -> Portfolio:
-        return Portfolio(self._shortlists, self._setting, self._is_exact)
+        return Portfolio(self._shortlists, self._setting, self._as_law)
 
     def _reweight(self, tolerance: float, has_time: Callable[[], bool]) -> bool:
         """Weight the rows by the best formula's errors, unless its threshold would hardly fall."""
@@ -204,17 +204,17 @@ class Search:
             new.consider(entrant.formula, entrant.size)
         return True
 
-    def _is_exact(self, formula: Formula) -> bool:
-        """Whether the formula, refitted in float64, leaves nothing but rounding."""
+    def _as_law(self, formula: Formula) -> Formula | None:
+        """The formula refitted in float64 and pruned, if it then leaves nothing but rounding."""
         shortlist = self._shortlists[-1]
         finisher = Finisher(shortlist, self._simplify, self._settings.max_size, lambda: 0.0, False)
         rows = shortlist.samples.settling
         if finisher.offer(formula) > _NEARLY * exact_loss(rows):
-            return False
+            return None
         finisher.prune_best()
         best = finisher.kept.best
         self._checked.append(best.formula)
-        return rows.loss(best.formula) <= exact_loss(rows)
+        return best.formula if rows.loss(best.formula) <= exact_loss(rows) else None
 
 
 def _share_of_what_is_left(budget: Budget) -> Callable[[], float]:
