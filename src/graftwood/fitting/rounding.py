@@ -10,11 +10,11 @@ from itertools import chain
 
 import numpy as np
 
+from graftwood.fitting.influence import is_free, slopes_by_constant
 from graftwood.formulas.formula import Formula
 from graftwood.formulas.spelling import SIMPLE_SIZES, SIMPLE_VALUES
 from graftwood.runtime.arrays import Floats
 
-_NUDGE, _LEAST_FREEDOM = 1e-7, 1e-6
 # In standard errors: how far any constant may move, and how far to reach a much simpler value.
 _NEAR, _FAR = 0.05, 3.0
 _MUCH_SHORTER = 3
@@ -24,7 +24,7 @@ _COINCIDENCE = 0.02
 _LARGEST_MOVE = 0.03
 _ALL_DIGITS, _PLAIN_DIGITS = 17, (5, 7, 10, 15, 17)
 # Whole numbers and halves up to this are simple; the special values span this many factors of e.
-_LARGEST_WHOLE, _LOG_RANGE = 10, 5.0
+_LARGEST_WHOLE, _LOG_RANGE = 16, 5.0
 
 
 def rounded(
@@ -34,8 +34,8 @@ def rounded(
 
     One standard error changes the outputs by ``noise``, in root mean square under ``pull``.
     """
-    places = _places(formula)
-    slopes = _slopes(formula, places, X) * (np.sqrt(pull) / noise)
+    places = [at for at, node in enumerate(formula.nodes) if is_free(node)]
+    slopes = slopes_by_constant(formula, X) * (np.sqrt(pull) / noise)
     values = np.array([formula.nodes[at] for at in places])
     versions = _supported(values, slopes, special) if places and np.isfinite(slopes).all() else ()
     plain = ([float(f"{value:.{digits}g}") for value in values] for digits in _PLAIN_DIGITS)
@@ -46,45 +46,11 @@ def rounded(
         yield Formula(tuple(nodes), formula.names)
 
 
-def leverages(formula: Formula, X: Floats, pull: Floats) -> Floats:
-    """The share of each row's target that the fit copies into that row's own prediction."""
-    slopes = _slopes(formula, _places(formula), X) * np.sqrt(pull / pull.max())
-    if not np.isfinite(slopes).all():
-        return np.zeros(len(X))
-    return np.asarray(np.square(np.linalg.qr(slopes.T)[0]).sum(axis=1))
-
-
-def optimism(formula: Formula, X: Floats, y: Floats, pull: Floats) -> float:
-    """How many times larger the loss would be if each row were left out of its own fit."""
-    errors = (formula.evaluate(X) - y) * np.sqrt(pull / pull.max())
-    if not errors.any():
-        return 1.0
-    errors /= np.abs(errors).max()
-    left_out = errors / np.maximum(1 - leverages(formula, X, pull), _LEAST_FREEDOM)
-    return float(left_out @ left_out / (errors @ errors))
-
-
-def _places(formula: Formula) -> list[int]:
-    """A 1 is exact, and may be what sets the scale of the others."""
-    nodes = enumerate(formula.nodes)
-    return [at for at, node in nodes if isinstance(node, float) and abs(node) not in (0, 1)]
-
-
 def _supported(values: Floats, slopes: Floats, special: bool) -> Iterator[list[float]]:
     """Rounded together, and then each as if the others were exact."""
     triangle = np.linalg.qr(np.r_[slopes.T, np.eye(len(values)) / _LARGEST_MOVE], mode="r")
     yield _fixed(values, np.linalg.inv(triangle) * values[:, None], special)
     yield _fixed(values, np.diag(values / np.hypot.reduce(triangle, axis=0)), special=False)
-
-
-def _slopes(formula: Formula, places: list[int], X: Floats) -> Floats:
-    """A row for each constant: the outputs' derivative by its logarithm."""
-    nudged = [list(formula.nodes) for _ in places]
-    for nodes, at in zip(nudged, places, strict=True):
-        nodes[at] *= 1 + _NUDGE  # type: ignore[operator]
-    outputs = [Formula(tuple(nodes), formula.names).evaluate(X) for nodes in nudged]
-    with np.errstate(all="ignore"):
-        return (np.reshape(outputs, (-1, len(X))) - formula.evaluate(X)) / _NUDGE
 
 
 def _fixed(values: Floats, spread: Floats, special: bool) -> list[float]:

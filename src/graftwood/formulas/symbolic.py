@@ -13,7 +13,8 @@ from graftwood.errors import InputError
 from graftwood.formulas.nodes import Node, Variable, fold
 from graftwood.primitives.record import Primitive
 
-_LARGEST_INTEGER = 2**53
+# A larger whole number is likelier a rounded measurement, such as 1730, than an exact one.
+_LARGEST_INTEGER, _LONGEST_RATIO = 32, 2**53
 _LARGEST_DENOMINATOR = 12
 # SymPy expands (2*x)**n exactly, which for a large n takes all the memory there is.
 _LARGEST_EXPANDED_EXPONENT = 1000
@@ -67,7 +68,7 @@ def _rewritten(record: Primitive, arguments: list[Any]) -> Any:
         return _as_written(record, arguments)
     scale, rest = expression.as_coeff_Mul()
     is_whole_float = scale.is_Float and float(scale).is_integer()
-    is_long_ratio = scale.is_Rational and max(abs(scale.p), scale.q) > _LARGEST_INTEGER
+    is_long_ratio = scale.is_Rational and max(abs(scale.p), scale.q) > _LONGEST_RATIO
     return _number(float(scale)) * rest if is_whole_float or is_long_ratio else expression
 
 
@@ -118,12 +119,12 @@ class _Maths:
 
     @staticmethod
     def power(base: Any, exponent: Any) -> Any:
-        if exponent.is_Number and not abs(float(exponent)) <= _LARGEST_EXPANDED_EXPONENT:
-            return sympy.Pow(base, exponent, evaluate=False)
-        if exponent.is_Float:
+        if exponent.is_Float and abs(exponent) <= _LONGEST_RATIO:
             fraction = Fraction(float(exponent)).limit_denominator(_LARGEST_DENOMINATOR)
             if float(fraction) == float(exponent):
                 exponent = sympy.Rational(fraction.numerator, fraction.denominator)
+        if exponent.is_Number and not abs(float(exponent)) <= _LARGEST_EXPANDED_EXPONENT:
+            return sympy.Pow(base, exponent, evaluate=False)
         return base**exponent
 
     @staticmethod

@@ -49,7 +49,8 @@ class Finisher:
         cost = self.kept.judge.cost
         others = sorted(self._found.best_first(), key=lambda e: cost(e.formula, e.loss, e.size))
         favourites = others[:_WELL_POLISHED]
-        while others and len(self.kept.favourites) == 1:
+        # However late it is, something has to be tried against the mean.
+        while others and others[0].formula.columns and not self.kept.best.formula.columns:
             self.offer(others.pop(0).formula)
         self.prune_best(_FIRST_PRUNING)
         for entrant in _spread(others):

@@ -23,6 +23,7 @@ _PROGRESS_COST, _PROGRESS_SHARE = 5.0, 0.002
 _LEAD, _LEAST_LIMIT = 14, 22
 # A narrow archive climbs fastest. It is widened after this many steps without progress.
 _STEPS_TO_WIDEN = 12
+_BAND = 0.06
 
 Found = list[tuple[int, Formula]]
 
@@ -108,19 +109,17 @@ class Island:
 
     def best(self) -> Found:
         """The formula that this island would choose, if it has any."""
-        return self.front(self._best_size, self._best_size)
+        return self.front(largest=0)
 
-    def front(self, smallest: int = 0, largest: float = math.inf) -> Found:
+    def front(self, largest: float = math.inf) -> Found:
         """The formulas that beat all smaller ones, with their sizes, over the user's columns."""
         if self._evolution is None:
             return []
         archive = self._evolution.archive
-        sized = ((int(slot // archive.losses.shape[1]), slot) for slot in front(archive))
-        return [
-            self._for_users(size, nodes_of(archive.forest, slot))
-            for size, slot in sized
-            if smallest <= size <= largest
-        ]
+        slots = {int(slot // archive.losses.shape[1]): slot for slot in front(archive)}
+        bands = {_band(size): size for size in slots if size <= largest}
+        sizes = sorted({*bands.values(), self._best_size}.intersection(slots))
+        return [self._for_users(size, nodes_of(archive.forest, slots[size])) for size in sizes]
 
     def _for_users(self, size: int, nodes: tuple[Node, ...]) -> tuple[int, Formula]:
         formula = self.space.undo(self._view.undo(nodes))
@@ -128,3 +127,8 @@ class Island:
             return size + len(self._view.link.nodes) - 1, formula
         formula = self.space.setting.simplify(formula)
         return formula.size, formula
+
+
+def _band(size: int) -> float:
+    """Judging a formula takes time, so large ones of nearly one size are taken as one."""
+    return math.log(size) // _BAND

@@ -121,7 +121,7 @@ class Portfolio:
 
     def _open_scouts(self, frame: Frame | None) -> None:
         turn = min(seat.turn for seat in self._seats)
-        islands = self._scouts.islands(frame, self._unexplained > _NOISY)
+        islands = self._scouts.islands(frame, self._unexplained > _NOISY, _SIZE_LIMITS[0])
         self._seats += [_Seat(island, False, turn) for island in islands]
 
     def _redirect_scouts(self) -> None:

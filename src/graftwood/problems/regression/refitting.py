@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from graftwood.fitting.influence import leverages, optimism
 from graftwood.fitting.polishing import polish
-from graftwood.fitting.rounding import leverages, optimism
 from graftwood.formulas.formula import Formula
 from graftwood.formulas.nodes import Variable, substituted
 from graftwood.formulas.simplifying import Simplify

@@ -1,15 +1,13 @@
 """Finding poles and blow-ups that the rows miss, by trying a formula on rows that are made up."""
 
-from typing import NamedTuple
 
 import numpy as np
 
 from graftwood.formulas.formula import Formula
-from graftwood.formulas.nodes import Variable, fold
-from graftwood.primitives.record import Primitive, Scaling
 from graftwood.problems.regression.choosing import bends
+from graftwood.problems.regression.cliffs import clear_of_cliffs
 from graftwood.problems.regression.rows import Rows
-from graftwood.runtime.arrays import Flags, Floats, Integers
+from graftwood.runtime.arrays import Floats, Integers
 
 _INNER, _OUTER, _GUARDING = 1792, 256, 128
 # An inner row is a real one, moved by up to this share of the difference between two others.
@@ -27,6 +25,8 @@ _WILD, _ROWS_TO_DOUBLE, _MOST_WILD = 0.3, 120, 2.0
 # An unsafe formula is judged as if its loss were this much larger. A law that fits down to the
 # noise is far better than that, and so keeps a pole or a domain edge of its own.
 _LEAST_PENALTY, _PENALTY_COST = 1.3, 40.0
+# A formula that leaves this much of the variance is no law, and must keep clear of its edges.
+_NO_LAW, _MARGIN = 0.03, 0.1
 
 
 class Probes:
@@ -57,47 +57,17 @@ class Probes:
         self._lowest, self._highest = rows.y.min() - spread, rows.y.max() + spread
         self._penalty = max(_LEAST_PENALTY, float(np.exp(_PENALTY_COST / max(n, 20))))
 
-    def factor(self, formula: Formula) -> float:
-        """What to multiply this formula's loss by."""
+    def factor(self, formula: Formula, share: float) -> float:
+        """What to multiply the loss by, of a formula that leaves this share of the variance."""
         if not bends(formula):
             return 1.0
-        outputs = _unless_at_a_pole(formula, self._X, self._has_levels)
+        outputs = clear_of_cliffs(formula, self._X, self._has_levels, _MARGIN * (share > _NO_LAW))
         is_safe = self._lowest <= outputs.min() and outputs.max() <= self._highest
         return 1.0 if is_safe else self._penalty
 
     def bounded(self, formula: Formula) -> Floats:
         """The formula's outputs, with each wild one at the bound."""
         return np.asarray(np.fmax(np.fmin(formula.evaluate(self._X), self._highest), self._lowest))
-
-
-class _Values(NamedTuple):
-    """A subtree's outputs, and those of the factors whose zeros could lie between two probes."""
-
-    outputs: Floats
-    factors: list[Floats]
-
-
-def _unless_at_a_pole(formula: Formula, X: Floats, has_levels: Flags) -> Floats:
-    """The outputs, or NaN if a divisor changes sign: a pole can be too narrow for any probe."""
-
-    def leaf(node: Variable | float) -> _Values:
-        if not isinstance(node, Variable):
-            return _Values(np.array([node]), [])
-        return _Values(column := X[:, node.column], [] if has_levels[node.column] else [column])
-
-    def branch(record: Primitive, arguments: list[_Values]) -> _Values:
-        outputs = record.value(np, *(argument.outputs for argument in arguments))
-        divisor = arguments[-1].factors if record.name in ("div", "inv") else []
-        if record.name == "pow" and arguments[1].outputs.min() < 0:
-            divisor = arguments[0].factors
-        if any(factor.min() < 0 < factor.max() for factor in divisor):
-            outputs = outputs * np.nan
-        factors = [factor for argument in arguments for factor in argument.factors]
-        is_product = record.scaling is Scaling.FACTORS
-        return _Values(outputs, factors if is_product or not factors else [outputs])
-
-    with np.errstate(all="ignore"):
-        return fold(formula.nodes, leaf, branch).outputs
 
 
 def _overshoot(count: int) -> float:

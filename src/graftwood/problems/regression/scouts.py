@@ -32,7 +32,7 @@ class Scouts:
         """From now on, take what the best formula leaves for noise."""
         self.is_anchored, self.frames, self._approximation = True, [], None
 
-    def islands(self, frame: Frame | None, is_noisy: bool) -> list[Island]:
+    def islands(self, frame: Frame | None, is_noisy: bool, size_limit: int) -> list[Island]:
         search = self._rows()
         trial = search.trial(_TRIAL_ROWS, np.random.default_rng(self._setting.next_seed()))
         space = Space(frame, search, self._setting, keep_units=True)
@@ -44,7 +44,7 @@ class Scouts:
         if space.has_one_variable:
             for island, view in zip(islands, views, strict=True):
                 pairs = paired_terms(view.linked(rows[1]), self._setting.functions)
-                island.adopt(pairs, 30)
+                island.adopt(pairs, size_limit)
         return islands
 
     def new_frame(self) -> Frame | None:

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Callable
 
-from graftwood.fitting.rounding import optimism, rounded
+from graftwood.fitting.influence import optimism
+from graftwood.fitting.rounding import rounded
 from graftwood.formulas.formula import Formula
 from graftwood.formulas.restating import burden, restated
 from graftwood.formulas.simplifying import Simplify

@@ -24,7 +24,7 @@ from graftwood.search.evolution import BATCH
 from graftwood.search.running import Budget, StopReason, run
 
 # Time kept back for finishing: a fixed part, a share of a short budget, and no more than a share.
-_FINISHING_SECONDS, _RESERVED, _SHORT_SECONDS, _MOST_RESERVED = 0.1, 0.04, 10.0, 0.4
+_FINISHING_SECONDS, _RESERVED, _SHORT_SECONDS, _MOST_RESERVED = 0.15, 0.05, 10.0, 0.4
 # Finishing takes about as long as this many operations on a whole column.
 _COLUMN_OPERATIONS = 100
 # Finishing has at least the first of these, and after Ctrl-C at most the second.
@@ -93,6 +93,7 @@ def regress(
 
         if not search.is_solved:
             reason = run(search, budget, _reserve(rows, budget.seconds), report)
+        search.close()
         front, chosen, criterion = search.finish(_share_of_what_is_left(budget))
     reason = "interrupted" if budget.interrupted else "solved" if search.is_solved else reason
     return Outcome(front, chosen, criterion, search.evaluations, reason)
@@ -107,6 +108,7 @@ def compile_kernels() -> None:
         search = Search(Rows(X, X[:, 0], np.ones(3)), ("x",), settings, workers)
         search.step(8)
         search.step(1)
+        search.close()
         search.finish(used=lambda: 1.0)
 
 
@@ -159,7 +161,7 @@ class Search:
         self.evaluations += count
         if self.evaluations >= self._next_reweighting and not self.is_solved:
             self._next_reweighting *= _REWEIGHTING_GROWTH
-            self._portfolio.close()
+            self.close()
             if self._reweight(_SAME_THRESHOLD, has_time=lambda: True):
                 self._portfolio = self._new_portfolio()
 
@@ -168,9 +170,11 @@ class Search:
         formula, criterion = self._simplify(shortlist.best.formula), shortlist.criterion
         return formula, criterion.loss(shortlist.samples.search, formula), criterion.name
 
-    def finish(self, used: Callable[[], float]) -> tuple[Front, int, Criterion]:
+    def close(self) -> None:
         if self._portfolio:
             self._portfolio.close()
+
+    def finish(self, used: Callable[[], float]) -> tuple[Front, int, Criterion]:
         if self._settings.loss in ROBUST:
             self._reweight(math.inf, has_time=lambda: used() < _REWEIGHTING_SHARE)
         shortlist = self._likeliest()
