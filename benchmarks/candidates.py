@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from typing import Any
 
 import pandas as pd
-from peers import operon
+from peers import OPERON_FUNCTIONS, operon, warm_up
 from sklearn.datasets import make_friedman1
 from sklearn.preprocessing import scale
 
@@ -20,7 +20,8 @@ from graftwood import SymbolicRegressor
 
 def graftwood_rate(X: Any, y: Any, seconds: int, seed: int) -> float:
     began = time.perf_counter()
-    model = SymbolicRegressor(max_time=seconds, random_state=seed).fit(X, y)
+    model = SymbolicRegressor(functions=OPERON_FUNCTIONS, max_time=seconds, random_state=seed)
+    model.fit(X, y)
     return model.n_evaluations_ / (time.perf_counter() - began)
 
 
@@ -37,7 +38,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--rows", type=int, nargs="+", default=[100, 300, 1000, 3000, 10_000])
     options, lines = parser.parse_args(), []
-    SymbolicRegressor(max_evaluations=1).fit([[1], [2]], [1, 2])
+    warm_up()
     for rows in options.rows:
         task = *make_friedman1(rows, noise=1.0, random_state=0), options.seconds, options.seed
         line = {"rows": rows, "graftwood": graftwood_rate(*task)}

@@ -16,8 +16,10 @@ from graftwood.problems.regression.views import PLAIN, View
 # Shares of the steps. A main island has the user's own columns and target. The scouts get little
 # until a law seems likely.
 _MAIN_SHARE, _LEADER_BONUS = 1.5, 1.5
-_SHARE, _SHARE_WHILE_UNLIKELY = 1.0, 0.04
+_SHARE_WHILE_UNLIKELY = 0.04
 _SHARE_IN_LATEST_FRAME, _SHARE_OUTSIDE_IT = 1.5, 0.5
+# After its first steps, a scout's share follows its rank among the scouts.
+_STEPS_ON_TRUST, _BEST_SCOUTS_FACTOR, _RANKS_TO_HALVE = 12, 5.0, 0.7
 _HEAD_START, _STEPS_BETWEEN_REVIEWS, _STEPS_BETWEEN_FRAMES = 8, 5, 24
 
 # Shares of the target's variance that are unexplained. A law seems likely below _NOISY. Once a
@@ -151,13 +153,22 @@ class Portfolio:
         return seat is min(self._seats, key=lambda other: other.cost)
 
     def _share(self, seat: _Seat) -> float:
-        share = _SHARE if self._seeks_a_law else _SHARE_WHILE_UNLIKELY
-        if seat.is_main:
-            share = _MAIN_SHARE
-        elif self._scouts.frames:
-            is_latest = seat.island.space.frame is self._scouts.frames[-1]
-            share = _SHARE_IN_LATEST_FRAME if is_latest else _SHARE_OUTSIDE_IT
+        share = _MAIN_SHARE if seat.is_main else self._scouts_share(seat)
         return share + _LEADER_BONUS * self._leads(seat)
+
+    def _scouts_share(self, seat: _Seat) -> float:
+        island, frames = seat.island, self._scouts.frames
+        if not self._seeks_a_law:
+            return _SHARE_WHILE_UNLIKELY
+        share = 1.0
+        if frames:
+            share = (
+                _SHARE_IN_LATEST_FRAME if island.space.frame is frames[-1] else _SHARE_OUTSIDE_IT
+            )
+        if not island.lives and island.age < _STEPS_ON_TRUST:
+            return share
+        rank = sum(other.cost < seat.cost for other in self._seats if not other.is_main)
+        return share * _BEST_SCOUTS_FACTOR / (1 + rank / _RANKS_TO_HALVE)
 
     def _review(self, seat: _Seat, found: Found) -> None:
         for shortlist in self._shortlists:

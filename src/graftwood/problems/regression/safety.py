@@ -1,6 +1,5 @@
 """Finding poles and blow-ups that the rows miss, by trying a formula on rows that are made up."""
 
-
 import numpy as np
 
 from graftwood.formulas.formula import Formula
