@@ -305,3 +305,17 @@ def test_a_few_zeros_do_not_hide_a_wide_range():
 
 def test_time_ends_a_search_that_has_no_other_budget():
     assert fit(X, noise(), budget=None, max_time=0.05).stop_reason_ == "time"
+
+
+@pytest.mark.parametrize("loss", ["auto", "relative"])
+def test_a_tail_that_falls_to_the_smallest_floats(loss):
+    x = inputs(columns=1, low=0, high=27)
+    model = fit(x, y := np.exp(-(x[:, 0] ** 2)), loss=loss)
+    np.testing.assert_allclose(model.predict(x), y, atol=1e-6)
+
+
+@pytest.mark.parametrize("factor", [1e-120, 1e140])
+@pytest.mark.parametrize("loss", ["mae", "huber"])
+def test_a_robust_loss_at_the_ends_of_the_range(loss, factor):
+    model = fit(X, y := factor * X[:, 0] * X[:, 1], loss=loss)
+    np.testing.assert_allclose(model.predict(X), y, rtol=1e-9)

@@ -96,7 +96,7 @@ class Judge:
 
     def standard_error(self, loss: float, count: float) -> float:
         """The root mean square change in a formula's output that so many rows can just tell."""
-        return math.sqrt(max(loss / count, _FLOOR_SHARE * self._floor))
+        return math.sqrt(max(loss / count, _FLOOR_SHARE * self._floor, math.ulp(0)))
 
     def is_as_good(self, loss: float, other: float, count: float) -> bool:
         allowance = min(_ROUNDING_ALLOWANCE / count, 0.3)

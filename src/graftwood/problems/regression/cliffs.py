@@ -27,7 +27,7 @@ def clear_of_cliffs(formula: Formula, X: Floats, has_levels: Flags, margin: floa
         if not isinstance(node, Variable):
             return _Values(np.array([node]), [], node < 0)
         column = X[:, node.column]
-        return _Values(column, [] if has_levels[node.column] else [column], column.min() < 0)
+        return _Values(column, [] if has_levels[node.column] else [column], bool(column.min() < 0))
 
     def branch(record: Primitive, arguments: list[_Values]) -> _Values:
         outputs = record.value(np, *(argument.outputs for argument in arguments))
@@ -55,4 +55,4 @@ def _has_pole(record: Primitive, arguments: list[_Values]) -> bool:
 
 def _is_near_edge(record: Primitive, argument: _Values, margin: float) -> bool:
     is_at_risk = record.name in _NEEDING_POSITIVE and argument.can_be_negative
-    return is_at_risk and 0 <= argument.outputs.min() < margin * argument.outputs.mean()
+    return is_at_risk and bool(0 <= argument.outputs.min() < margin * argument.outputs.mean())

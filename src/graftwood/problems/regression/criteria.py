@@ -16,6 +16,8 @@ ROBUST = ("mae", "huber")
 # A relative error is never taken of less than this quantile, lest a target near zero rule the fit.
 # A target that keeps one sign may go this many times lower.
 _SMALLEST_QUANTILE, _LEEWAY = 0.02, 100
+# The tail of an exponential goes down to where its inverse square would overflow.
+_WIDEST_RANGE, _LEAST_DIVISOR = 1e-40, 1e-150
 # "auto" considers relative errors if the middle 80% of the target spans this factor.
 _WIDE = 1e3
 # Huber's threshold of 1.345 deviations, in median absolute errors of normal noise.
@@ -23,7 +25,7 @@ _THRESHOLD_IN_MEDIANS = 1.345 / 0.6745
 # Below this share of the threshold, an absolute error is treated as a squared one.
 _EXACT_MAE_SHARE = 1e-3
 # An error of this many thresholds is gross, and one of _FAILED is no prediction at all.
-_OUTLYING, _FAILED = 3.0, 1e100
+_OUTLYING, _FAILED = 3.0, 1e152
 _LEAST_THRESHOLD = 1e-14
 
 
@@ -82,7 +84,8 @@ def _absolute_errors(rows: Rows, formula: Formula) -> Floats:
 
 def _relative(rows: Rows) -> Criterion:
     leeway = _LEEWAY if (rows.y > 0).all() or (rows.y < 0).all() else 1
-    return Criterion("relative", rows.typical(_SMALLEST_QUANTILE) / leeway)
+    least = max(_WIDEST_RANGE * float(np.abs(rows.y).max()), _LEAST_DIVISOR)
+    return Criterion("relative", max(rows.typical(_SMALLEST_QUANTILE) / leeway, least))
 
 
 def criteria_for(loss: str, rows: Rows) -> list[Criterion]:

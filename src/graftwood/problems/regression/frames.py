@@ -54,7 +54,7 @@ def frame_of(formula: Formula, X: Floats) -> Frame | None:
 def _slope(formula: Formula, X: Floats, column: int, outputs: Floats) -> Floats:
     nudged, step = X.copy(), _NUDGE * np.maximum(np.abs(X[:, column]), 1e-3 * X[:, column].std())
     nudged[:, column] += step
-    return (formula.evaluate(nudged) - outputs) / step  # type: ignore[no-any-return]
+    return (formula.evaluate(nudged) - outputs) / step
 
 
 def _with_sums(slopes: dict[Nodes, Floats]) -> dict[Nodes, Floats]:

@@ -175,7 +175,7 @@ class Portfolio:
             for size, formula in found:
                 cost = shortlist.consider(formula, size) + shortlist.judge.baseline
                 seat.cost = min(seat.cost, cost)
-        shares = (each.best.loss / each.samples.search.variance for each in self._shortlists)
+        shares = (each.samples.search.share(each.best.loss) for each in self._shortlists)
         self._unexplained = min(shares)
 
     def _hand_in(self, seat: _Seat) -> None:

@@ -67,6 +67,10 @@ class Rows:
         """For float64 fits. Its mean squared error times ``pull.sum()`` is the loss."""
         return Dataset(self.X, self.y, sample_weight=self.pull)
 
+    def share(self, loss: float) -> float:
+        """A loss as a share of the variance."""
+        return loss / self.variance if self.variance else 1.0
+
     def typical(self, quantile: float) -> float:
         """That quantile of the target's sizes, leaving out zeros."""
         sizes = np.abs(self.y[self.y != 0])
@@ -115,7 +119,7 @@ class Samples(NamedTuple):
     search: Rows  # for the candidates that earn them
     trial: Rows  # for every candidate
 
-    def emphasised(self, emphasis: Callable[[Rows], Floats | float]) -> "Samples":
+    def emphasised(self, emphasis: Callable[[Rows], Floats | float]) -> Samples:
         made = {rows: Rows(rows.X, rows.y, rows.weights, emphasis(rows)) for rows in set(self)}
         return Samples(*(made[rows] for rows in self))
 
