@@ -134,7 +134,9 @@ def test_any_n_jobs_gives_one_result_from_main():
     command = [sys.executable, "-c", SCRIPT]
     done = subprocess.run(command, capture_output=True, text=True, timeout=100, check=True)
     serial, parallel, reason = done.stdout.splitlines()
-    assert (serial, reason, "Warning" in done.stderr) == (parallel, "time", False)
+    assert (serial, reason) == (parallel, "time")
+    # joblib's warning of the tasks that were dropped comes from this file.
+    assert "parallel.py" not in done.stderr
 
 
 def test_state_that_processes_would_split_is_refused(monkeypatch):

@@ -36,7 +36,7 @@ def test_some_samples_have_no_interval(samples):
 
 def test_the_report_is_scikit_learns():
     actual, predicted = np.random.default_rng(0).integers(3, size=(2, 40))
-    expected = np.column_stack(precision_recall_fscore_support(actual, predicted))
+    expected = np.column_stack(precision_recall_fscore_support(actual, predicted, average=None))
     report = draw_confusion(actual, predicted, [0, 1, 2]).axes[1]
     assert list(map(float, texts(report))) == pytest.approx(expected.ravel(), abs=0.0051)
     assert report.get_xlabel().endswith(f"F1 {expected[:, 2].mean():.2f}")

@@ -14,7 +14,7 @@ from graftwood.trees.symbols import ADD, FIRST_VARIABLE
 
 def move() -> None: ...
 def repeat(times: int, body: Lazy[None]) -> None: ...
-def length(items: "tuple[int, ...] | str", scale=1) -> int: ...
+def length(items: "tuple[int, ...] | str", scale=1) -> int: ...  # noqa: UP037
 
 
 ACTIONS = Language([move, repeat, length], {"n": int}, [(0, 1), "a,b", -2], Constants(0, 3, True))
@@ -122,3 +122,12 @@ def test_only_equal_trees_share_a_hash():
 def test_memory_is_not_reused_while_any_view_of_it_lives():
     kept = blank_nodes(10_000)[1][5:]
     assert not any(np.shares_memory(kept, blank_nodes(10_000)[1]) for _ in range(5))
+
+
+def test_a_type_statement_means_what_it_stands_for():
+    type Count = int
+    type Action = Lazy[None]
+
+    def again(times: Count, body: Action) -> Count: ...
+
+    assert Function.of(again) == Function("again", (int, type(None)), int, again, (1,))

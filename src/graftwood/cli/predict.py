@@ -38,7 +38,7 @@ def write_predictions(model_path: Path, table_path: Path, size: int | None) -> N
     sys.stdout.flush()
 
 
-def _predictions(model: Model, table: Table) -> "pd.Series[float]":
+def _predictions(model: Model, table: Table) -> pd.Series[float]:
     used = list(model.formula.columns)
     names = [model.inputs[column] for column in used]
     if not model.named and not set(names) <= set(table.names):

@@ -1,7 +1,5 @@
 """How a search is going: a live bar on a terminal, and a few plain lines anywhere else."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING

@@ -19,8 +19,8 @@ class TrainingData(NamedTuple):
     """The arguments of the estimator's ``fit``."""
 
     X: pd.DataFrame
-    y: "pd.Series[float]"
-    weights: "pd.Series[float] | None"
+    y: pd.Series[float]
+    weights: pd.Series[float] | None
 
 
 def read_training_data(
@@ -62,7 +62,7 @@ def _check_roles(needed: list[str], ignored: set[str]) -> None:
             )
 
 
-def _check_weights(weights: "pd.Series[float]") -> None:
+def _check_weights(weights: pd.Series[float]) -> None:
     """The estimator would refuse these too, but knows neither the column nor the row."""
     if len(rows := weights.index[weights < 0]):
         raise InputError(

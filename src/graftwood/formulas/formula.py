@@ -32,7 +32,7 @@ class Formula:
     names: tuple[str, ...]
 
     @classmethod
-    def parse(cls, text: str, names: Iterable[str]) -> "Formula":
+    def parse(cls, text: str, names: Iterable[str]) -> Formula:
         """Read a formula over columns with these names.
 
         >>> Formula.parse("mul(2, `mass (kg)`)", ["mass (kg)"])

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 from graftwood.primitives.record import Primitive
 
@@ -17,10 +16,9 @@ class Variable:
 Node = Primitive | Variable | float
 # A root and its arguments: unlike slices, these combine without copying.
 Tree = tuple[Node, tuple["Tree", ...]]
-T = TypeVar("T")
 
 
-def fold(
+def fold[T](
     nodes: Sequence[Node],
     leaf: Callable[[Variable | float], T],
     branch: Callable[[Primitive, list[T]], T],

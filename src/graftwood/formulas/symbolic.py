@@ -64,7 +64,7 @@ def _rewritten(record: Primitive, arguments: list[Any]) -> Any:
             return _number(value)
     try:
         expression = record.value(_Maths, *arguments)
-    except (TypeError, ValueError):  # SymPy refuses to compare what is not real.
+    except TypeError, ValueError:  # SymPy refuses to compare what is not real.
         return _as_written(record, arguments)
     scale, rest = expression.as_coeff_Mul()
     is_whole_float = scale.is_Float and float(scale).is_integer()

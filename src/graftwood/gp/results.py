@@ -62,7 +62,7 @@ class Result:
         return pool[slots[fronts_of(points) == 0]]
 
     @cached_property
-    def history(self) -> "pd.DataFrame":
+    def history(self) -> pd.DataFrame:
         """A row for each generation, with the fields of ``Record`` as its columns."""
         import pandas as pd  # It takes longer to import than most runs take.
 

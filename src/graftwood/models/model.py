@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from graftwood.errors import InputError
 from graftwood.formulas.formula import Formula
 
-Json: TypeAlias = "bool | int | float | str | Sequence[Json] | Mapping[str, Json] | None"
+type Json = bool | int | float | str | Sequence[Json] | Mapping[str, Json] | None
 
 # Each loss, and how a heading calls it.
 LOSS_LABELS = {"mse": "MSE", "relative": "relative MSE", "mae": "MAE", "huber": "Huber loss"}

@@ -113,7 +113,7 @@ class Fitness(Problem):
             return [_as_float(result)]
         try:
             numbers = [_as_float(one) for one in (result if np.iterable(result) else [result])]
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise InputError(f"{self._name} returned {result!r}; return numbers") from None
         if len(numbers) != self._width:
             raise InputError(

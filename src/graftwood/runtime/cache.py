@@ -79,7 +79,7 @@ def _load_or_compile(function: FunctionType, jit: Callable[..., Any], stamp: Pat
     moved = FunctionType(function.__code__.replace(co_filename=str(stamp)), function.__globals__)
     try:
         return jit(cache=True)(moved)
-    except (EOFError, pickle.UnpicklingError):
+    except EOFError, pickle.UnpicklingError:
         # A power cut can leave a file short.
         for damaged in list(stamp.parent.rglob(f"{stamp.stem}.*.nb?")):
             damaged.unlink()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Generic, ParamSpec, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core.registry import CPUDispatcher
@@ -10,9 +10,6 @@ from numba.extending import intrinsic
 
 from graftwood.runtime.cache import compile_once, fingerprint
 from graftwood.runtime.references import lighten
-
-P = ParamSpec("P")
-R = TypeVar("R")
 
 # Without Numba's runtime a kernel cannot allocate, and pays for no reference counts.
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
@@ -32,17 +29,17 @@ class _Kernel(CPUDispatcher):  # type: ignore[misc]
         return self.py_func(*arguments)
 
 
-def kernel(function: Callable[P, R]) -> Callable[P, R]:
+def kernel[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """Let compiled code call this function. From Python it stays a plain function."""
     return cast(Callable[P, R], _Kernel(function, inline=False))
 
 
-def inlined(function: Callable[P, R]) -> Callable[P, R]:
+def inlined[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """A kernel so small and hot that a call would cost more than its body."""
     return cast(Callable[P, R], _Kernel(function, inline=True))
 
 
-class Entry(Generic[P, R]):
+class Entry[**P, R]:
     """A kernel that Python calls, without the GIL. Its first call fixes its argument types."""
 
     def __init__(self, function: Callable[P, R]) -> None:

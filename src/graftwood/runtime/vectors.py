@@ -31,7 +31,7 @@ class Vector:
     value: ir.Value
 
     @classmethod
-    def splat(cls, builder: ir.IRBuilder, scalar: ir.Value, lanes: int) -> "Vector":
+    def splat(cls, builder: ir.IRBuilder, scalar: ir.Value, lanes: int) -> Vector:
         blank = ir.Constant(ir.VectorType(scalar.type, lanes), ir.Undefined)
         first = builder.insert_element(blank, scalar, INT32(0))
         zeros = ir.Constant(ir.VectorType(INT32, lanes), None)
@@ -49,83 +49,83 @@ class Vector:
     def is_float(self) -> bool:
         return self.element in _WIDTHS
 
-    def like(self, other: "Vector | float") -> "Vector":
+    def like(self, other: Vector | float) -> Vector:
         """``other`` as a vector of this one's type."""
         if isinstance(other, Vector):
             return other
         return Vector.splat(self.builder, self.element(other), self.lanes)
 
-    def _binary(self, on_floats: str, on_integers: str, other: "Vector | float") -> "Vector":
+    def _binary(self, on_floats: str, on_integers: str, other: Vector | float) -> Vector:
         emit = getattr(self.builder, on_floats if self.is_float else on_integers)
         return Vector(self.builder, emit(self.value, self.like(other).value))
 
-    def __add__(self, other: "Vector | float") -> "Vector":
+    def __add__(self, other: Vector | float) -> Vector:
         return self._binary("fadd", "add", other)
 
-    def __sub__(self, other: "Vector | float") -> "Vector":
+    def __sub__(self, other: Vector | float) -> Vector:
         return self._binary("fsub", "sub", other)
 
-    def __mul__(self, other: "Vector | float") -> "Vector":
+    def __mul__(self, other: Vector | float) -> Vector:
         return self._binary("fmul", "mul", other)
 
-    def __truediv__(self, other: "Vector | float") -> "Vector":
+    def __truediv__(self, other: Vector | float) -> Vector:
         return self._binary("fdiv", "sdiv", other)
 
     __radd__ = __add__
     __rmul__ = __mul__
 
-    def __rsub__(self, other: float) -> "Vector":
+    def __rsub__(self, other: float) -> Vector:
         return self.like(other) - self
 
-    def __rtruediv__(self, other: float) -> "Vector":
+    def __rtruediv__(self, other: float) -> Vector:
         return self.like(other) / self
 
-    def __neg__(self) -> "Vector":
+    def __neg__(self) -> Vector:
         return Vector(self.builder, self.builder.fneg(self.value))
 
-    def __and__(self, other: "Vector | int") -> "Vector":
+    def __and__(self, other: Vector | int) -> Vector:
         return Vector(self.builder, self.builder.and_(self.value, self.like(other).value))
 
-    def __or__(self, other: "Vector | int") -> "Vector":
+    def __or__(self, other: Vector | int) -> Vector:
         return Vector(self.builder, self.builder.or_(self.value, self.like(other).value))
 
-    def __xor__(self, other: "Vector | int") -> "Vector":
+    def __xor__(self, other: Vector | int) -> Vector:
         return Vector(self.builder, self.builder.xor(self.value, self.like(other).value))
 
-    def __lshift__(self, places: int) -> "Vector":
+    def __lshift__(self, places: int) -> Vector:
         return Vector(self.builder, self.builder.shl(self.value, self.like(places).value))
 
-    def reinterpreted(self) -> "Vector":
+    def reinterpreted(self) -> Vector:
         """The same bits: floats as integers, or integers as floats."""
         result = ir.VectorType(_SAME_WIDTH[self.element], self.lanes)
         return Vector(self.builder, self.builder.bitcast(self.value, result))
 
-    def converted(self, element: ir.Type) -> "Vector":
+    def converted(self, element: ir.Type) -> Vector:
         """The same numbers in another type. A narrower integer keeps the low bits."""
         if element == self.element:
             return self
         emit = getattr(self.builder, _CONVERSIONS[self.element, element])
         return Vector(self.builder, emit(self.value, ir.VectorType(element, self.lanes)))
 
-    def fma(self, factor: "Vector | float", addend: "Vector | float") -> "Vector":
+    def fma(self, factor: Vector | float, addend: Vector | float) -> Vector:
         """``self*factor + addend``, rounded once."""
         return self.intrinsic("fma", factor, addend)
 
-    def compare(self, sign: str, other: "Vector | float") -> "Mask":
+    def compare(self, sign: str, other: Vector | float) -> Mask:
         """As in NumPy, NaN satisfies only ``!=``."""
         on_floats = "fcmp_unordered" if sign == "!=" else "fcmp_ordered"
         emit = getattr(self.builder, on_floats if self.is_float else "icmp_signed")
         return Mask(self.builder, emit(sign, self.value, self.like(other).value), self)
 
-    def select(self, yes: "Vector", no: "Vector") -> "Vector":
+    def select(self, yes: Vector, no: Vector) -> Vector:
         """Lane by lane, ``yes`` where this mask is set and ``no`` elsewhere."""
         return Vector(self.builder, self.builder.select(self.value, yes.value, no.value))
 
-    def unless(self, mask: "Vector", other: "Vector | float") -> "Vector":
+    def unless(self, mask: Vector, other: Vector | float) -> Vector:
         """This vector with ``other`` in the masked lanes."""
         return mask.select(self.like(other), self)
 
-    def intrinsic(self, name: str, *others: "Vector | float") -> "Vector":
+    def intrinsic(self, name: str, *others: Vector | float) -> Vector:
         """Call the lane-wise LLVM intrinsic ``llvm.NAME``."""
         values = [self.value, *(self.like(other).value for other in others)]
         return Vector(self.builder, self._call(name, self.value.type, values))
@@ -143,7 +143,7 @@ class Vector:
         function = cgutils.get_or_insert_function(self.builder.module, signature, full_name)
         return self.builder.call(function, values, fastmath=flags)
 
-    def patched(self, mask: "Vector", exact: Callable[[], "Vector"]) -> "Vector":
+    def patched(self, mask: Vector, exact: Callable[[], Vector]) -> Vector:
         """This vector with ``exact()`` in the masked lanes; it runs only if there are any."""
         builder, before = self.builder, self.builder.block
         bits = builder.bitcast(mask.value, ir.IntType(self.lanes))
@@ -154,7 +154,7 @@ class Vector:
         merged.add_incoming(mended.value, after)
         return Vector(builder, merged)
 
-    def lane_by_lane(self, name: str, *others: "Vector | float") -> "Vector":
+    def lane_by_lane(self, name: str, *others: Vector | float) -> Vector:
         """Call the C library's function ``name`` on each lane."""
         builder = self.builder
         arrays = [self.like(vector)._spilled() for vector in (self, *others)]

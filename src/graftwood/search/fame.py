@@ -18,7 +18,7 @@ class HallOfFame(NamedTuple):
     # The cost and the size that a newcomer must beat.
     bar: tuple[float, int] = (np.inf, 0)
 
-    def admitting(self, scored: Scored, costs: Floats) -> "HallOfFame":
+    def admitting(self, scored: Scored, costs: Floats) -> HallOfFame:
         """The hall with whoever beats a member. One seen twice has the better of its scores."""
         (cost, size), sizes = self.bar, scored.population.forest.lengths
         slots = ((costs < cost) | (costs == cost) & (sizes < size)).nonzero()[0]

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Literal, Protocol, TypeVar
+from typing import Literal, Protocol
 
 StopReason = Literal[
     "generations", "evaluations", "time", "solved", "stagnation", "callback", "interrupted"
@@ -27,9 +27,6 @@ class Strategy(Protocol):
 
     def stop_reason(self) -> StopReason | None:
         """Why the search is over, if it is, whatever is left of the budget."""
-
-
-S = TypeVar("S", bound=Strategy)
 
 
 @dataclass
@@ -78,7 +75,7 @@ class Budget:
             signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-def run(
+def run[S: Strategy](
     strategy: S,
     budget: Budget,
     reserve: float,

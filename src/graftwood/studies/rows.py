@@ -24,7 +24,7 @@ class Rows(NamedTuple):
     names: tuple[str, ...]
     target: str
 
-    def split(self, share: float, seed: int, by_class: bool) -> tuple["Rows", "Rows"]:
+    def split(self, share: float, seed: int, by_class: bool) -> tuple[Rows, Rows]:
         """Rows for training, and a ``share`` for testing: of each class, if ``by_class``.
 
         >>> [len(part.y) for part in iris().split(0.2, seed=0, by_class=True)]
@@ -43,7 +43,7 @@ class Rows(NamedTuple):
             )
         return self._where(~held), self._where(held)
 
-    def _where(self, kept: Flags) -> "Rows":
+    def _where(self, kept: Flags) -> Rows:
         return self._replace(X=self.X[kept], y=self.y[kept])
 
 

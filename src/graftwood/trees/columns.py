@@ -78,7 +78,7 @@ class Columns:
         def looked_up(*inputs: Any) -> Any:
             try:
                 return column[places[marshal.dumps(inputs, _KEY_FORMAT)]]
-            except (KeyError, ValueError):
+            except KeyError, ValueError:
                 pass
             return plain(root)(*inputs)
 
@@ -98,7 +98,7 @@ class Columns:
         while child < node + size:
             arguments.append(self._column(nodes, child))
             child += sizes[child]
-        column = list(map(self._calls[symbols[node]], *arguments))
+        column = list(map(self._calls[symbols[node]], *arguments, strict=True))
         if len(known) == self._most:
             known.popitem(last=False)
         known[hashes[node]] = column

@@ -29,7 +29,7 @@ _NOWHERE: dict[str, Any] = {"lineno": 0, "col_offset": 0}
 class Compiler:
     """The line number of a call is its symbol, so a traceback tells which function failed."""
 
-    def __init__(self, language: "Language", steps: Steps | None) -> None:
+    def __init__(self, language: Language, steps: Steps | None) -> None:
         self._language, self._is_counted = language, steps is not None
         self._functions = {
             symbol: as_function(word) if isinstance(word, Primitive) else word

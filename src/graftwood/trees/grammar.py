@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from types import UnionType
-from typing import Any, NamedTuple, Union, get_args, get_origin
+from typing import Any, NamedTuple, get_args, get_origin
 
 import numpy as np
 
@@ -98,9 +98,9 @@ def fits(given: Any, place: Any) -> bool:
     """
     if given == place or Any in (given, place):
         return True
-    if get_origin(given) in (Union, UnionType):
+    if get_origin(given) is UnionType:
         return all(fits(member, place) for member in get_args(given))
-    if get_origin(place) in (Union, UnionType):
+    if get_origin(place) is UnionType:
         return any(fits(given, member) for member in get_args(place))
     if get_args(given) and get_args(place) and get_args(given) != get_args(place):
         return False

@@ -61,7 +61,7 @@ class _Scope(NamedTuple):
 class Interpreter:
     """Makes the programs of one language, and remembers those of recent subtrees."""
 
-    def __init__(self, language: "Language") -> None:
+    def __init__(self, language: Language) -> None:
         self._steps = Steps(language.max_steps) if language.max_steps else None
         self.compiler = Compiler(language, self._steps)
         self._constant_type = language.constant_type

@@ -40,7 +40,7 @@ def as_function(record: Primitive) -> Function:
         if PLAIN_NUMBERS.issuperset(map(type, arguments)):
             try:
                 return record.value(_MATHS, *arguments)
-            except (ArithmeticError, ValueError, AttributeError):
+            except ArithmeticError, ValueError, AttributeError:
                 pass  # NumPy has an answer for each, and the functions that _MATHS lacks.
         with np.errstate(all="ignore"):
             result = record.value(np, *(np.asarray(a, np.float64) for a in arguments))

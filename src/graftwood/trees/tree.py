@@ -43,7 +43,7 @@ class Tree:
     values: tuple[float, ...]
     language: Language
     branch: int = field(default=0, compare=False)  # its place in an individual of several trees
-    subroutines: tuple["Tree", ...] = ()  # those that it may call
+    subroutines: tuple[Tree, ...] = ()  # those that it may call
 
     @classmethod
     def parse(cls, text: str, language: Language) -> Self:
@@ -100,7 +100,7 @@ class Tree:
             child += self.sizes[child]
         return children
 
-    def replace(self, node: int, subtree: "Tree | str") -> Self:
+    def replace(self, node: int, subtree: Tree | str) -> Self:
         """A copy with this tree or text in place of the subtree at a node.
 
         >>> Tree.parse("x + x", Language(["+"], ["x"])).replace(2, "x + 1")
@@ -111,7 +111,7 @@ class Tree:
         values = self.values[: span.start] + new.values + self.values[span.stop :]
         return replace(self, symbols=symbols, values=values)
 
-    def accepts(self, node: int, subtree: "Tree | str") -> bool:
+    def accepts(self, node: int, subtree: Tree | str) -> bool:
         """Whether the types would still fit with this in place of the subtree at a node.
 
         >>> tree = Tree.parse("if(x < 1, x, 1)", Language(["if", "<"], ["x"]))
@@ -125,7 +125,7 @@ class Tree:
             return False
         return True
 
-    def _graft(self, subtree: "Tree | str") -> "Tree":
+    def _graft(self, subtree: Tree | str) -> Tree:
         if isinstance(subtree, Tree) and subtree.language == self.language:
             return subtree
         return self.parse(str(subtree), self.language)
@@ -184,7 +184,7 @@ class Tree:
                 )
             due += [(f'"{self.label(node)}"', kind) for kind in reversed(arguments)]
 
-    def to_formula(self) -> "CallableFormula":
+    def to_formula(self) -> CallableFormula:
         """The same tree as a formula, which simplifies and exports."""
         if not self.language.numeric:
             raise InputError("only a tree of built-in primitives and numbers can be a formula")

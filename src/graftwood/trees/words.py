@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any, NamedTuple, Self, TypeVar, get_args, get_origin
+from typing import Any, NamedTuple, Self, TypeAliasType, TypeVar, get_args, get_origin
 
 from graftwood.errors import InputError
 
@@ -126,7 +126,16 @@ def _annotations(call: Callable[..., Any], name: str, arity: int | None) -> tupl
     arity = needed if arity is None else arity
     if arity < needed or (arity > len(placed) and not rest):
         raise InputError(f'"{name}" cannot be called with {arity} arguments; it needs {needed}')
-    return [p.annotation for p in (placed + rest * arity)[:arity]], signature.return_annotation
+    return [
+        _unaliased(p.annotation) for p in (placed + rest * arity)[:arity]
+    ], signature.return_annotation
+
+
+def _unaliased(hint: Any) -> Any:
+    """What the name from a ``type`` statement stands for."""
+    while isinstance(hint, TypeAliasType):
+        hint = hint.__value__
+    return hint
 
 
 def _is_lazy(hint: Any) -> bool:
@@ -134,6 +143,7 @@ def _is_lazy(hint: Any) -> bool:
 
 
 def as_type(hint: Any) -> Any:
+    hint = _unaliased(hint)
     if hint is inspect.Signature.empty or isinstance(hint, TypeVar):
         return Any
     return type(None) if hint is None else hint
