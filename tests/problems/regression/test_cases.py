@@ -310,8 +310,7 @@ def test_time_ends_a_search_that_has_no_other_budget():
 @pytest.mark.parametrize("loss", ["auto", "relative"])
 def test_a_tail_that_falls_to_the_smallest_floats(loss):
     x = inputs(columns=1, low=0, high=27)
-    model = fit(x, y := np.exp(-(x[:, 0] ** 2)), loss=loss)
-    np.testing.assert_allclose(model.predict(x), y, atol=1e-6)
+    assert str(fit(x, np.exp(-(x[:, 0] ** 2)), loss=loss).formula_) == "exp(-x0**2)"
 
 
 @pytest.mark.parametrize("factor", [1e-120, 1e140])
@@ -319,3 +318,8 @@ def test_a_tail_that_falls_to_the_smallest_floats(loss):
 def test_a_robust_loss_at_the_ends_of_the_range(loss, factor):
     model = fit(X, y := factor * X[:, 0] * X[:, 1], loss=loss)
     np.testing.assert_allclose(model.predict(X), y, rtol=1e-9)
+
+
+def test_a_wide_target_that_nothing_explains_gets_its_mean():
+    y = 10 ** (3 * noise())
+    assert fit(X, y, budget=20_000).loss_ == "mse"

@@ -56,7 +56,9 @@ class Judge:
         self._crowd_cost = _CROWD_SHARE * max(math.log(self._columns / _CROWD), 0)
         self.bend_cost = _BEND_COST + _BEND_COST_ON_FEW_ROWS * luck
         # With this added, costs under different emphases can be compared.
-        self.baseline = count * (math.log(self._variance) - rows.mean(np.log(rows.emphasis)))
+        self.baseline = count * (
+            math.log(self._variance) - rows.mean(np.log(np.maximum(rows.emphasis, math.ulp(0))))
+        )
 
     def cost(self, formula: Formula, loss: float, size: int) -> float:
         """Lower is better. ``size`` is what the formula has once its constants are gathered."""

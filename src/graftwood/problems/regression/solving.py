@@ -35,6 +35,7 @@ _FIRST_REWEIGHTING, _REWEIGHTING_GROWTH = 4000, 3
 _SAME_THRESHOLD, _RETUNINGS = 0.8, 40
 # Of the time for finishing.
 _REWEIGHTING_SHARE = 0.2
+_LEAST_USEFUL = 0.3
 # Pruning can take a loss this many times too large down to an exact fit.
 _NEARLY = 1e6
 # Users make up data with the same seed, and rows sampled by those very numbers would be biased.
@@ -189,7 +190,10 @@ class Search:
         return shortlist
 
     def _likeliest(self) -> Shortlist:
-        return min(self._shortlists, key=lambda s: s.best.cost + s.judge.baseline)
+        """Predicting zero has a relative error of 1 on any data, so that loss must do better."""
+        first, *others = self._shortlists
+        rivals = (s for s in others if s.samples.search.share(s.best.loss) < _LEAST_USEFUL)
+        return min([first, *rivals], key=lambda s: s.best.cost + s.judge.baseline)
 
     def _new_portfolio(self) -> Portfolio:
         return Portfolio(self._shortlists, self._setting, self._as_law)

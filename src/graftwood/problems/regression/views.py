@@ -41,6 +41,7 @@ def _tree(text: str) -> tuple[Node, ...]:
 
 
 PLAIN = Link(_tree("s"), lambda y: y, np.ones_like)
+_EXPONENTIAL = Link(_tree("exp(s)"), np.log, lambda y: y)
 _ARCSINE = Link(
     _tree("asin(s)"),
     lambda y: np.where(np.abs(y) <= np.pi / 2, np.sin(y), np.nan),
@@ -48,7 +49,7 @@ _ARCSINE = Link(
 )
 _LINKS = (
     PLAIN,
-    Link(_tree("exp(s)"), np.log, lambda y: y),
+    _EXPONENTIAL,
     Link(_tree("1/s"), np.reciprocal, np.square),
     Link(_tree("sqrt(s)"), lambda y: np.sqrt(y) ** 4, lambda y: 0.5 / y),
     Link(_tree("1/sqrt(s)"), lambda y: np.sqrt(y) ** -4, lambda y: 0.5 * y**3),
@@ -66,7 +67,9 @@ class View:
         self.link, self._unit = link, _unit(link, rows.y)
         linked = self.linked(rows)
         self._centre = self._deviation = 0.0
-        if np.mean(linked.pull == 0) < _MOST_LEFT_OUT or (link is PLAIN and linked.pull.any()):
+        with np.errstate(all="ignore"):
+            left_out = np.mean(~np.isfinite(link.inverse(self._anchor(rows))))
+        if left_out < _MOST_LEFT_OUT and linked.pull.any():
             self._centre = linked.centre
             self._deviation = float(np.sqrt(linked.variance / linked.pull.sum()))
 
@@ -74,11 +77,13 @@ class View:
     def is_usable(self) -> bool:
         return 0 < self._deviation < np.inf
 
+    def _anchor(self, rows: Rows) -> Floats:
+        return (rows.y if rows.expected is None else rows.expected) / self._unit
+
     def linked(self, rows: Rows) -> Rows:
         """A row outside the link's domain gets no emphasis."""
         with np.errstate(all="ignore"):
-            y = rows.y / self._unit
-            anchor = y if rows.expected is None else rows.expected / self._unit
+            y, anchor = rows.y / self._unit, self._anchor(rows)
             slope = self.link.slope(anchor)
             target = self.link.inverse(anchor) + (y - anchor) / slope
             emphasis = rows.emphasis / np.max(rows.emphasis) * np.square(slope)
@@ -103,7 +108,9 @@ def _unit(link: Link, y: Floats) -> float:
     """A typical value, sign and all. Angles have a scale of their own."""
     if link is _ARCSINE:
         return 1.0
-    return float(np.copysign(np.median(np.abs(y)) or np.abs(y).max(), np.median(y)))
+    # The middle of a long tail would leave a huge offset inside an exponential.
+    middle = 0.0 if link is _EXPONENTIAL else np.median(np.abs(y))
+    return float(np.copysign(middle or np.abs(y).max(), np.median(y)))
 
 
 def usable_views(rows: Rows, functions: Collection[str]) -> list[View]:
