@@ -11,7 +11,8 @@ from pathlib import Path
 from sklearn.datasets import make_friedman1
 
 from graftwood import SymbolicRegressor
-from graftwood.problems.regression.solving import Progress, compile_kernels
+from graftwood.problems.regression.solving import compile_kernels
+from graftwood.problems.requests import Progress
 
 _SAMPLES = 20
 

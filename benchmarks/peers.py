@@ -1,4 +1,4 @@
-"""graftwood and its peers, each fitted on one thread. Operon comes with the `peers` extra."""
+"""graftwood and its peers, each fitted on one thread. The peers come with the `peers` extra."""
 
 import time
 import warnings
@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
-from graftwood import Formula, SymbolicRegressor
+from graftwood import Formula, SymbolicRegressor, SymbolicTransformer
 from graftwood.formulas.nodes import default_names
 from graftwood.formulas.simplifying import simplify
 
@@ -45,17 +45,23 @@ def operon(seconds: int, seed: int, **options: Any) -> Any:
 
 
 def fit(engine: str, X: Any, y: Any, seed: int, seeks_a_law: bool) -> Fit:
-    """``engine`` is ``ridge``, ``forest``, ``graftwood:SECONDS`` or ``operon:SECONDS``."""
+    """An ``engine`` is a name, and for one that has a budget ``:SECONDS``.
+
+    ``features`` and ``gplearn`` are ridge regression on ten features from that library.
+    """
     name, _, seconds = engine.partition(":")
-    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
-        if name == "operon":
-            return _operon_fit(X, y, int(seconds), seed, seeks_a_law)
-        model = {
-            "graftwood": lambda: SymbolicRegressor(max_time=float(seconds), random_state=seed),
-            "ridge": lambda: make_pipeline(StandardScaler(), RidgeCV(np.geomspace(1e-3, 1e3, 13))),
-            "forest": lambda: RandomForestRegressor(random_state=seed),
-        }[name]()
-        seconds_taken = _timed_fit(model, X, y)
+    if name == "operon":
+        return _operon_fit(X, y, int(seconds), seed, seeks_a_law)
+    ridge = [StandardScaler(), RidgeCV(np.geomspace(1e-3, 1e3, 13))]
+    budget = {"max_time": float(seconds or 1), "random_state": seed}
+    model = {
+        "graftwood": lambda: SymbolicRegressor(**budget),
+        "features": lambda: make_pipeline(SymbolicTransformer(**budget), *ridge),
+        "gplearn": lambda: make_pipeline(_gplearn_features(seed), *ridge),
+        "ridge": lambda: make_pipeline(*ridge),
+        "forest": lambda: RandomForestRegressor(random_state=seed),
+    }[name]()
+    seconds_taken = timed_fit(model, X, y)
     return Fit(model.predict, getattr(model, "formula_", None), seconds_taken)
 
 
@@ -63,10 +69,17 @@ def warm_up() -> None:
     SymbolicRegressor(max_evaluations=1).fit([[1], [2]], [1, 2])
 
 
-def _timed_fit(model: Any, X: Any, y: Any) -> float:
-    began = time.perf_counter()
-    model.fit(X, y)
-    return time.perf_counter() - began
+def timed_fit(model: Any, X: Any, y: Any) -> float:
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+        began = time.perf_counter()
+        model.fit(X, y)
+        return time.perf_counter() - began
+
+
+def _gplearn_features(seed: int) -> Any:
+    from gplearn.genetic import SymbolicTransformer as Peer
+
+    return Peer(n_components=10, random_state=seed)
 
 
 def _operon_fit(X: Any, y: Any, seconds: int, seed: int, seeks_a_law: bool) -> Fit:
@@ -82,7 +95,7 @@ def _operon_fit(X: Any, y: Any, seconds: int, seed: int, seeks_a_law: bool) -> F
         forest = RandomForestRegressor(40, max_features=0.5, oob_score=True, random_state=0)
         unexplained = 1 - forest.fit(inputs[:3000], target[:3000]).oob_score_
         model = operon(seconds, seed, uncertainty=[max(unexplained, 1e-6) ** 0.5])
-    seconds_taken, names = _timed_fit(model, inputs, target), default_names(X.shape[1])
+    seconds_taken, names = timed_fit(model, inputs, target), default_names(X.shape[1])
     text = model.get_model_string(model.model_, precision=14, names=list(names))
     formula = Formula.parse(f"{float(y.std())}*({text}) + {float(y.mean())}", names)
     formula = simplify(formula, OPERON_FUNCTIONS)

@@ -42,7 +42,9 @@ def runs_on(path: Path, engines: list[str], seeds: int) -> Iterator[dict[str, An
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("engines", nargs="+", help="forest, graftwood:SECONDS or operon:SECONDS")
+    parser.add_argument(
+        "engines", nargs="+", help="forest, gplearn, or graftwood, features or operon and :SECONDS"
+    )
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--out", type=Path, help="a CSV file for every run")
     options = parser.parse_args()

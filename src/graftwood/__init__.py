@@ -10,20 +10,35 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from graftwood.backends.losses import losses
     from graftwood.errors import InputError
-    from graftwood.estimators.regressor import SymbolicRegressor, load
+    from graftwood.estimators.classifier import SymbolicClassifier
+    from graftwood.estimators.loading import load
+    from graftwood.estimators.regressor import SymbolicRegressor
+    from graftwood.estimators.transformer import SymbolicTransformer
     from graftwood.formulas.formula import Formula
     from graftwood.trees.dataset import Dataset
     from graftwood.trees.population import Population
 
-__all__ = ["Dataset", "Formula", "InputError", "Population", "SymbolicRegressor", "load", "losses"]
+__all__ = [
+    "Dataset",
+    "Formula",
+    "InputError",
+    "Population",
+    "SymbolicClassifier",
+    "SymbolicRegressor",
+    "SymbolicTransformer",
+    "load",
+    "losses",
+]
 
 _HOMES = {
     "Dataset": "trees.dataset",
     "Formula": "formulas.formula",
     "InputError": "errors",
     "Population": "trees.population",
+    "SymbolicClassifier": "estimators.classifier",
     "SymbolicRegressor": "estimators.regressor",
-    "load": "estimators.regressor",
+    "SymbolicTransformer": "estimators.transformer",
+    "load": "estimators.loading",
     "losses": "backends.losses",
 }
 

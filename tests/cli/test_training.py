@@ -17,7 +17,7 @@ def table():
 
 
 def test_each_column_takes_its_role(table, capsys):
-    X, y, weights = read_training_data(table, "period", "w", ["mass (kg)"])
+    X, y, weights, _ = read_training_data(table, "period", "w", ["mass (kg)"])
     assert X.to_dict("list") == {"length": [1, 4]}
     assert (y.name, y.tolist(), weights.tolist()) == ("period", [3, 6], [1, 2])
     assert capsys.readouterr().err == "Read 2 rows and 1 input: length\n"

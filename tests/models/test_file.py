@@ -75,7 +75,7 @@ BAD_FILES = {
     "version 0": (altered(version=0), "no format version 0"),
     "cut": (VERSION_1.read_bytes()[:200], "is damaged (not valid JSON"),
     "field twice": (altered()[:-1] + b', "chosen": 0}', "a field appears twice"),
-    "field missing": (b'{"format": "graftwood model", "version": 1}', 'has no "inputs"'),
+    "field missing": (b'{"format": "graftwood model", "version": 1}', 'has no "kind"'),
     "field unknown": (altered(extra=1), 'unknown field "extra"'),
     "chosen true": (altered(chosen=True), '"chosen" in the model must be a whole number'),
     "chosen negative": (altered(chosen=-1), "there is no front[-1]"),
@@ -85,7 +85,7 @@ BAD_FILES = {
     "loss negative": (with_row(loss=-1), "out of range"),
     "loss huge": (with_row(loss=10**400), "out of range"),
     "loss unknown": (altered(loss="auto"), 'there is no loss "auto"'),
-    "scale negative": (altered(loss_scale=-1), "with the scale -1"),
+    "scale negative": (altered(loss_scale=-1), '"loss_scale" is out of range'),
     "unknown column": (with_row(formula="lenght"), 'did you mean "length"'),
     "code": (with_row(formula="print('hello')"), "is damaged (front[0]: "),
 }

@@ -51,6 +51,10 @@ def common(
 def fit(
     table: TablePath,
     target: Annotated[str, typer.Option(metavar="COLUMN", help="The column to predict.")],
+    task: Annotated[
+        str,
+        typer.Option(metavar="NAME", help="regression or classification; auto classifies text."),
+    ] = "auto",
     max_time: Annotated[
         float | None, typer.Option(metavar="SECONDS", help="Search for at most this long.")
     ] = None,
@@ -83,7 +87,7 @@ def fit(
         str | None, typer.Option(metavar="COLUMN", help="The column that weights the rows.")
     ] = None,
 ) -> None:
-    """Search for a formula that gives one column from the others.
+    """Search for a formula that gives one column from the others, or names its class.
 
     Ctrl-C ends the search early and keeps the best formulas so far.
     """
@@ -103,7 +107,7 @@ def fit(
     settings = {name: value for name, value in options.items() if value is not None}
     if out is not None:
         check_out(out, table)
-    data = read_training_data(table, target, weights, ignore or [])
+    data = read_training_data(table, target, weights, ignore or [], task)
     if fit_and_show(data, settings, out) == "interrupted":
         raise typer.Exit(INTERRUPTED)
 
@@ -115,11 +119,14 @@ def predict(
     size: Annotated[
         int | None, typer.Option(metavar="N", help="Use the listed formula of this size.")
     ] = None,
+    probabilities: Annotated[
+        bool, typer.Option("--probabilities", help="Add a column for each class.")
+    ] = False,
 ) -> None:
     """Write a prediction for each row of a table, as CSV."""
     from graftwood.cli.predict import write_predictions
 
-    write_predictions(model, table, size)
+    write_predictions(model, table, size, probabilities)
 
 
 @app.command()

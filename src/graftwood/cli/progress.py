@@ -16,7 +16,7 @@ from graftwood.cli.messages import counted, one_line
 from graftwood.models.model import LOSS_LABELS
 
 if TYPE_CHECKING:
-    from graftwood.problems.regression.solving import Progress
+    from graftwood.problems.requests import Progress
 
 _BAR_WIDTH = 20
 _SHORTEST_GAP_SECONDS, _LONGEST_GAP_SECONDS = 2.0, 60.0

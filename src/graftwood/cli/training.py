@@ -3,12 +3,14 @@
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
+from numpy.typing import NDArray
 
 from graftwood.cli.messages import counted, tell
-from graftwood.errors import InputError
+from graftwood.errors import InputError, unknown_name
+from graftwood.models.model import TASKS
 from graftwood.tables.delimited import read_table
 from graftwood.tables.table import SAVED_INDEX, ColumnError
 
@@ -16,17 +18,24 @@ _MOST_LISTED = 8
 
 
 class TrainingData(NamedTuple):
-    """The arguments of the estimator's ``fit``."""
+    """The arguments of the estimator's ``fit``, and whether that is to be a classifier."""
 
     X: pd.DataFrame
-    y: pd.Series[float]
+    y: pd.Series[Any]
     weights: pd.Series[float] | None
+    has_classes: bool
+
+    def where(self, kept: NDArray[Any]) -> TrainingData:
+        weights = None if self.weights is None else self.weights[kept]
+        return self._replace(X=self.X[kept], y=self.y[kept], weights=weights)
 
 
 def read_training_data(
-    path: Path, target: str, weights: str | None, ignore: Sequence[str]
+    path: Path, target: str, weights: str | None, ignore: Sequence[str], task: str = "auto"
 ) -> TrainingData:
     """Take every column that has no other role as an input, and say what was read."""
+    if task not in TASKS:
+        raise unknown_name("task", task, TASKS)
     table = read_table(path)
     target = table.find(target)
     weights = None if weights is None else table.find(weights)
@@ -37,21 +46,38 @@ def read_training_data(
     inputs = [name for name in others if not name.startswith(SAVED_INDEX)]
     if not inputs:
         raise InputError(f'"{path}" has no column left to predict "{target}" from; keep an input')
+    has_classes = task == "classification" or (task == "auto" and table.is_text(target))
     try:
-        numbers = table.numbers([*needed, *inputs])
+        numbers = table.numbers([*needed[has_classes:], *inputs], inputs if has_classes else ())
     except ColumnError as error:
         if error.column in needed:
             raise
         raise InputError(f"{error} or pass --ignore {shlex.quote(error.column)}") from error
     if weights is not None:
         _check_weights(numbers[weights])
-    listed = ", ".join(inputs[:_MOST_LISTED]) + (", ..." if len(inputs) > _MOST_LISTED else "")
-    tell(f"Read {counted(len(numbers), 'row')} and {counted(len(inputs), 'input')}: {listed}")
+    amounts = f"{counted(len(numbers), 'row')} and {counted(len(inputs), 'input')}"
+    tell(f"Read {amounts}: {_listed(inputs)}")
     if inputs != others:
         tell("Left out the unnamed first column, as row labels; name it to make it an input.")
-    return TrainingData(
-        numbers[inputs], numbers[target], None if weights is None else numbers[weights]
+    y = (
+        pd.Series(table.labels(target), numbers.index, name=target)
+        if has_classes
+        else numbers[target]
     )
+    if has_classes:
+        _tell_classes(y, "" if task == "classification" else ", since it is text")
+    return TrainingData(
+        numbers[inputs], y, None if weights is None else numbers[weights], has_classes
+    )
+
+
+def _tell_classes(y: pd.Series[Any], reason: str) -> None:
+    counts = [f"{label} ({count:,})" for label, count in y.value_counts().items()]
+    tell(f'Classifying "{y.name}"{reason}: {_listed(counts)}')
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(names[:_MOST_LISTED]) + (", ..." if len(names) > _MOST_LISTED else "")
 
 
 def _check_roles(needed: list[str], ignored: set[str]) -> None:

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any
 
@@ -13,28 +13,24 @@ from graftwood.errors import InputError, unknown_name
 from graftwood.models.model import Json
 from graftwood.primitives.catalogue import primitive
 from graftwood.problems.regression.criteria import LOSSES
-from graftwood.problems.regression.solving import Settings
+from graftwood.problems.requests import Settings
 from graftwood.runtime.threads import thread_count
 
 DEFAULT_EVALUATIONS = 400_000
-# The cost of fitting grows with the square of the size, and nobody reads a larger formula.
-LARGEST_SIZE = 200
 
 
-def settings_from(parameters: Mapping[str, Any]) -> Settings:
+def settings_from(parameters: Mapping[str, Any], largest_size: int) -> Settings:
     seconds, evaluations = parameters["max_time"], parameters["max_evaluations"]
     if seconds is not None and not (isinstance(seconds, Real) and 0 < float(seconds) < math.inf):
         raise InputError(f"max_time is {seconds!r}; give a number of seconds above zero")
     if evaluations is None:
         evaluations = DEFAULT_EVALUATIONS if seconds is None else math.inf
     else:
-        evaluations = _whole("max_evaluations", evaluations, 1, math.inf)
-    if parameters["loss"] not in LOSSES:
-        raise unknown_name("loss", str(parameters["loss"]), LOSSES)
+        evaluations = whole("max_evaluations", evaluations, 1, math.inf)
     return Settings(
-        loss=parameters["loss"],
+        loss=one_of("loss", parameters.get("loss", "auto"), LOSSES),
         functions=_functions(parameters["functions"]),
-        max_size=_whole("max_size", parameters["max_size"], 1, LARGEST_SIZE),
+        max_size=whole("max_size", parameters["max_size"], 1, largest_size),
         evaluations=evaluations,
         seconds=math.inf if seconds is None else float(seconds),
         threads=thread_count(parameters["n_jobs"]),
@@ -44,11 +40,24 @@ def settings_from(parameters: Mapping[str, Any]) -> Settings:
 
 def as_json(parameters: Mapping[str, Any], settings: Settings) -> dict[str, Json]:
     """The parameters as a model file keeps them. The seed that was drawn repeats the fit."""
-    plain = {name: np.asarray(value).tolist() for name, value in parameters.items()}
+    plain = {name: _plain(value) for name, value in parameters.items()}
     return plain | {"functions": list(settings.functions), "random_state": settings.seed}
 
 
-def _whole(name: str, value: Any, least: int, most: float) -> int:
+def _plain(value: Any) -> Any:
+    """JSON's keys are text, so a mapping becomes a list of pairs."""
+    if isinstance(value, Mapping):
+        return [[_plain(key), _plain(item)] for key, item in value.items()]
+    return np.asarray(value).tolist()
+
+
+def one_of(name: str, value: Any, choices: Sequence[str]) -> str:
+    if not (isinstance(value, str) and value in choices):
+        raise unknown_name(name, str(value), choices)
+    return value
+
+
+def whole(name: str, value: Any, least: int, most: float) -> int:
     if isinstance(value, Real) and least <= value <= min(most, sys.maxsize) and value % 1 == 0:  # type: ignore[operator]
         return int(value)  # type: ignore[call-overload, no-any-return]
     allowed = f"from {least} to {most}" if most < math.inf else f"of {least} or more"

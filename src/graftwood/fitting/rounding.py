@@ -6,7 +6,6 @@ at a time, and each time the rest move to make up for it.
 
 import math
 from collections.abc import Iterator
-from itertools import chain
 
 import numpy as np
 
@@ -38,12 +37,17 @@ def rounded(
     slopes = slopes_by_constant(formula, X) * (np.sqrt(pull) / noise)
     values = np.array([formula.nodes[at] for at in places])
     versions = _supported(values, slopes, special) if places and np.isfinite(slopes).all() else ()
-    plain = ([float(f"{value:.{digits}g}") for value in values] for digits in _PLAIN_DIGITS)
-    for version in chain(versions, plain):
+    for version in versions:
         nodes = list(formula.nodes)
         for at, value in zip(places, version, strict=True):
             nodes[at] = value
         yield Formula(tuple(nodes), formula.names)
+    yield from (with_digits(formula, digits) for digits in _PLAIN_DIGITS)
+
+
+def with_digits(formula: Formula, digits: int) -> Formula:
+    nodes = (float(f"{n:.{digits}g}") if isinstance(n, float) else n for n in formula.nodes)
+    return Formula(tuple(nodes), formula.names)
 
 
 def _supported(values: Floats, slopes: Floats, special: bool) -> Iterator[list[float]]:

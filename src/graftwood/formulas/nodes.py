@@ -3,7 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from graftwood.primitives.catalogue import PRIMITIVES
 from graftwood.primitives.record import Primitive
+
+_ADD, _SUB, _MUL, _DIV, _NEG = map(PRIMITIVES.__getitem__, ("add", "sub", "mul", "div", "neg"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,3 +72,35 @@ def substituted(
 
 def function_names(nodes: Sequence[Node]) -> set[str]:
     return {node.name for node in nodes if isinstance(node, Primitive)}
+
+
+def terms_of(nodes: Sequence[Node]) -> list[tuple[Node, ...]]:
+    """The parts that the tree adds up, each with its sign. A constant is one too."""
+    sizes, waiting, terms = subtree_sizes(nodes), [(0, False)], []
+    while waiting:
+        at, is_negative = waiting.pop()
+        if nodes[at] in (_ADD, _SUB):
+            second = at + 1 + sizes[at + 1], is_negative != (nodes[at] is _SUB)
+            waiting += [second, (at + 1, is_negative)]
+        else:
+            terms.append((*(_NEG,) * is_negative, *nodes[at : at + sizes[at]]))
+    return terms
+
+
+def summed(terms: Sequence[Sequence[Node]]) -> tuple[Node, ...]:
+    return (*[_ADD] * (len(terms) - 1), *(node for term in terms for node in term))
+
+
+def unweighted(term: Sequence[Node]) -> tuple[float, tuple[Node, ...]]:
+    """A product's leading constant and what that multiplies, in which any ``neg`` is ``-1*``."""
+    nodes = [part for node in term for part in ((_MUL, -1.0) if node is _NEG else (node,))]
+    weight = 1.0
+    while True:
+        first = next(at for at, node in enumerate(nodes) if node not in (_MUL, _DIV))
+        if not isinstance(factor := nodes[first], float):
+            return weight, tuple(nodes)
+        if not first:
+            return weight * factor, ()
+        if nodes[first - 1] is _DIV:
+            return weight * factor, (*nodes[:first], 1.0, *nodes[first + 1 :])
+        weight, nodes = weight * factor, nodes[: first - 1] + nodes[first + 1 :]

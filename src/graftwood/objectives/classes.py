@@ -18,6 +18,14 @@ def by_thresholds(outputs: Floats, thresholds: Floats) -> Integers:
     return classes
 
 
+def cuts_by_rank(outputs: Floats, counts: Integers) -> Floats:
+    """For the one tree, the thresholds midway between rows that give the classes these counts."""
+    ranked, firsts = np.sort(outputs[..., 0, :]), counts.cumsum()[:-1]
+    with np.errstate(invalid="ignore"):
+        cuts = ranked[..., firsts - 1] / 2 + ranked[..., firsts] / 2
+    return np.moveaxis(cuts, -1, 0)[..., None]
+
+
 def by_highest(outputs: Floats) -> Integers:
     """Which tree's output is highest. A tie goes to the first."""
     # Unlike argmax along a short axis, this works on whole rows at a time.

@@ -13,7 +13,7 @@ from graftwood.objectives.classes import NO_CLASS, by_highest, by_thresholds
 from graftwood.objectives.losses import loss_number
 from graftwood.problems.compiled import CompiledProblem, Individual
 from graftwood.runtime.arrays import Floats, Integers
-from graftwood.trees.dataset import Dataset
+from graftwood.trees.dataset import Dataset, row_weights
 from graftwood.trees.forest import Forest
 from graftwood.trees.language import Branch, Language
 from graftwood.trees.words import Constants
@@ -111,7 +111,8 @@ class Regression(TableProblem):
 class Classification(TableProblem):
     """Tell ``classes`` apart. The fitness is the accuracy, which is maximised.
 
-    A row on which some tree is NaN has no class, and counts as wrong.
+    A row on which some tree is NaN has no class, and counts as wrong. ``sample_weight`` weights
+    the rows in the fitness.
 
     >>> Thresholds([[1], [2]], ["no", "yes"]).classes.tolist()
     ['no', 'yes']
@@ -121,6 +122,16 @@ class Classification(TableProblem):
     target = 1.0
     classes: NDArray[Any]
     _codes: Integers
+
+    def __init__(
+        self,
+        X: ArrayLike,
+        trees: int | Sequence[Branch],
+        sample_weight: ArrayLike | None = None,
+        **options: Any,
+    ) -> None:
+        super().__init__(X, self._codes, trees, **options)
+        self._weights = row_weights(sample_weight, self.cases)
 
     @abstractmethod
     def _decide(self, values: Floats) -> Integers:
@@ -152,7 +163,7 @@ class Classification(TableProblem):
     def _measure(self, forest: Forest, errors: Floats) -> Any:
         right = self._decide(outputs(forest, self._data)) == self._codes
         errors[:] = ~right[:, : errors.shape[1]]
-        return right.sum(axis=1) / self.cases
+        return (right * self._weights).sum(axis=1) / self._weights.sum()
 
 
 class Thresholds(Classification):
@@ -175,9 +186,9 @@ class Thresholds(Classification):
         classes: ArrayLike | None = None,
         **options: Any,
     ) -> None:
-        self.classes, self._codes = _encode(y, classes)
-        self.thresholds = _thresholds(thresholds, len(self.classes))
-        super().__init__(X, self._codes, 1, **options)
+        self.classes, self._codes = _ordered(y, classes)
+        self.thresholds = checked_thresholds(thresholds, len(self.classes))
+        super().__init__(X, 1, **options)
 
     def _decide(self, values: Floats) -> Integers:
         return by_thresholds(values, self.thresholds)
@@ -191,8 +202,8 @@ class OneVsAll(Classification):
     """
 
     def __init__(self, X: ArrayLike, y: ArrayLike, **options: Any) -> None:
-        self.classes, self._codes = _encode(y, None)
-        super().__init__(X, self._codes, [Branch(str(name)) for name in self.classes], **options)
+        self.classes, self._codes = _ordered(y, None)
+        super().__init__(X, [Branch(str(name)) for name in self.classes], **options)
 
     def _decide(self, values: Floats) -> Integers:
         return by_highest(values)
@@ -205,14 +216,19 @@ def _labels(y: ArrayLike) -> NDArray[Any]:
     return labels
 
 
-def _encode(y: ArrayLike, order: ArrayLike | None) -> tuple[NDArray[Any], Integers]:
-    """The classes, and for each row the number of its own."""
+def encode(y: ArrayLike) -> tuple[NDArray[Any], Integers]:
+    """The sorted classes, and for each row the number of its own."""
     try:
         found, codes = np.unique(_labels(y), return_inverse=True)
         if (found != found).any():
             raise TypeError
     except TypeError:
         raise InputError("y has blanks, or mixes text and numbers; give each row a class") from None
+    return found, codes
+
+
+def _ordered(y: ArrayLike, order: ArrayLike | None) -> tuple[NDArray[Any], Integers]:
+    found, codes = encode(y)
     if len(found) < 2:
         raise InputError(f"y has only the classes {found.tolist()}; give rows of two or more")
     if order is None:
@@ -223,7 +239,7 @@ def _encode(y: ArrayLike, order: ArrayLike | None) -> tuple[NDArray[Any], Intege
     return np.array(listed), np.array([listed.index(label) for label in found.tolist()])[codes]
 
 
-def _thresholds(given: Sequence[float] | None, classes: int) -> Floats:
+def checked_thresholds(given: Sequence[float] | None, classes: int) -> Floats:
     cuts = np.arange(1, classes) / classes if given is None else np.ravel(given)
     are_numbers = cuts.dtype.kind in "fiu" and np.isfinite(cuts).all()
     if not (are_numbers and len(cuts) == classes - 1 and (cuts[1:] > cuts[:-1]).all()):

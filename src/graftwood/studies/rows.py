@@ -30,12 +30,7 @@ class Rows(NamedTuple):
         >>> [len(part.y) for part in iris().split(0.2, seed=0, by_class=True)]
         [120, 30]
         """
-        chance = np.random.default_rng([seed, _SPLIT_STREAM])
-        groups = self.y if by_class else np.zeros(len(self.y))
-        held = np.zeros(len(self.y), np.bool_)
-        for group in np.unique(groups):
-            members = chance.permutation(np.flatnonzero(groups == group))
-            held[members[: min(round(share * len(members)), len(members) - 1)]] = True
+        held = held_out(self.y if by_class else np.zeros(len(self.y)), share, seed)
         if not held.any():
             raise InputError(
                 f"test_share {share} leaves none of {len(held)} rows for testing; "
@@ -45,6 +40,15 @@ class Rows(NamedTuple):
 
     def _where(self, kept: Flags) -> Rows:
         return self._replace(X=self.X[kept], y=self.y[kept])
+
+
+def held_out(classes: NDArray[Any], share: float, seed: int) -> Flags:
+    """A share of each class's rows, at random, but never all of them."""
+    chance, held = np.random.default_rng([seed, _SPLIT_STREAM]), np.zeros(len(classes), np.bool_)
+    for label in np.unique(classes):
+        members = chance.permutation(np.flatnonzero(classes == label))
+        held[members[: min(round(share * len(members)), len(members) - 1)]] = True
+    return held
 
 
 @cache

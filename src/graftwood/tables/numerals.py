@@ -31,6 +31,11 @@ def is_number(cell: str) -> bool:
     return any(pattern.fullmatch(cell) for pattern in _NUMBER.values())
 
 
+def is_blank(cell: str) -> bool:
+    """Whether the cell is empty, or holds one of the usual marks for no value."""
+    return not cell or cell.casefold() in _MISSING
+
+
 def proves_mark(cells: Iterable[str], mark: str) -> bool:
     """Whether a cell has ``mark`` as its decimal mark, as 1,25 has and 1,250 may not."""
     return any(

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from graftwood.tables.numerals import (
     NO_MARK,
     POINT,
     complaint,
+    is_blank,
     is_number,
     proves_mark,
     to_floats,
@@ -64,17 +65,28 @@ class Table:
             )
         raise unknown_name("column", name, self.names)
 
-    def numbers(self, names: Sequence[str]) -> pd.DataFrame:
-        """These columns as finite floats, indexed by row number, without the empty rows."""
+    def numbers(self, names: Sequence[str], may_be_blank: Container[str] = ()) -> pd.DataFrame:
+        """These columns as finite floats, indexed by row number, without the empty rows.
+
+        In those that ``may_be_blank``, a cell with no value is NaN.
+        """
         columns = {name: self._column(name) for name in names}
         mark = self._decimal_mark([cell for cells in columns.values() for cell in cells])
         values = {name: to_floats(cells, mark) for name, cells in columns.items()}
         for name, column in values.items():
-            if not (finite := np.isfinite(column)).all():
+            finite = np.isfinite(column)
+            if name in may_be_blank and not finite.all():
+                finite |= [is_blank(cell) for cell in columns[name]]
+            if not finite.all():
                 first = int(finite.argmin())
                 fault = complaint(columns[name][first], self._cells.index[first], mark)
                 raise ColumnError(name, fault)
         return pd.DataFrame(values, index=self._cells.index)
+
+    def is_text(self, name: str) -> bool:
+        """Whether a column has words and no numbers, and so is no column of numbers with a slip."""
+        cells = self._column(name)
+        return not any(map(is_number, cells)) and not all(map(is_blank, cells))
 
     def labels(self, name: str) -> NDArray[Any]:
         """A column of classes, without the empty rows: numbers if all are, and otherwise text."""

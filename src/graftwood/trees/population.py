@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graftwood.errors import InputError
-from graftwood.formulas.nodes import Node, Variable, subtree_sizes
+from graftwood.formulas.nodes import Node, Variable, subtree_sizes, summed
 from graftwood.primitives.catalogue import PRIMITIVES
 from graftwood.runtime.arrays import Integers
 from graftwood.trees.file import read_individuals, write_individuals
 from graftwood.trees.forest import Forest, join_forests, measure_depths, packed, pick_slots
 from graftwood.trees.language import Branch, Language
-from graftwood.trees.symbols import ADD, CONSTANT, FIRST_VARIABLE, MUL, RECORDS, symbol_of
+from graftwood.trees.symbols import CONSTANT, FIRST_VARIABLE, MUL, RECORDS, symbol_of
 from graftwood.trees.tree import Tree, forest_of
 from graftwood.trees.words import Literal
 
@@ -225,7 +225,7 @@ def nodes_of(forest: Forest, slot: int) -> tuple[Node, ...]:
         root += forest.sizes[root]
     if offset or not terms:
         terms.append([offset])
-    return (*[RECORDS[ADD]] * (len(terms) - 1), *(node for term in terms for node in term))
+    return summed(terms)
 
 
 def _tree(forest: Forest, root: int) -> list[Node]:

@@ -6,11 +6,11 @@ from typing import Self
 import numpy as np
 
 from graftwood.formulas.formula import Formula
-from graftwood.models.model import LOSS_LABELS
+from graftwood.models.model import REGRESSION_LOSSES
 from graftwood.problems.regression.rows import Rows
 from graftwood.runtime.arrays import Floats
 
-LOSSES = ("auto", *LOSS_LABELS)
+LOSSES = ("auto", *REGRESSION_LOSSES)
 ROBUST = ("mae", "huber")
 
 # A relative error is never taken of less than this quantile, lest a target near zero rule the fit.

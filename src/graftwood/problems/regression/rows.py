@@ -144,12 +144,15 @@ def checked_rows(
             f"the target reaches {peak:.3g}, so its squared errors cannot be computed; "
             f"rescale it to between {_SMALLEST_TARGET:g} and {_LARGEST_TARGET:g}"
         )
+    check_columns(X, names)
+    return Rows(X, target, weights)
+
+
+def check_columns(X: Floats, names: tuple[str, ...]) -> None:
     peaks = np.maximum(X.max(axis=0), -X.min(axis=0))
-    for column in np.flatnonzero(
-        (peaks > _LARGEST_INPUT) | (peaks < 1 / _LARGEST_INPUT) & (peaks > 0)
-    ):
+    is_extreme = (peaks > _LARGEST_INPUT) | (peaks < 1 / _LARGEST_INPUT) & (peaks > 0)
+    for column in np.flatnonzero(is_extreme):
         raise InputError(
             f'column "{names[column]}" reaches {peaks[column]:.3g}, where arithmetic on it fails; '
             f"rescale it to between {1 / _LARGEST_INPUT:g} and {_LARGEST_INPUT:g}"
         )
-    return Rows(X, target, weights)

@@ -8,7 +8,7 @@ from graftwood.problems.regression.cliffs import clear_of_cliffs
 from graftwood.problems.regression.rows import Rows
 from graftwood.runtime.arrays import Floats, Integers
 
-_INNER, _OUTER, _GUARDING = 1792, 256, 128
+_INNER, _OUTER, _GUARDING, _BOX = 1792, 256, 128, 1024
 # An inner row is a real one, moved by up to this share of the difference between two others.
 _REACH = 0.6
 # A new row falls outside the range of n others with chance 2/n, and by about this many ranges/n.
@@ -20,7 +20,7 @@ _EXTREMES, _TAIL_REACH, _MOST_OUTWARD = 6, 2.0, 0.6
 _FLAG, _MOST_LEVELS, _ROWS_PER_LEVEL, _INSPECTED = 2, 8, 3, 384
 # An output is wild if it leaves the target's range by a share of that range. The share grows with
 # the rows, which by then have shown most of what a smooth formula does.
-_WILD, _ROWS_TO_DOUBLE, _MOST_WILD = 0.3, 120, 2.0
+_WILD, _ROWS_TO_DOUBLE, _MOST_WILD, _WILDER_TERMS = 0.3, 120, 2.0, 3.0
 # An unsafe formula is judged as if its loss were this much larger. A law that fits down to the
 # noise is far better than that, and so keeps a pole or a domain edge of its own.
 _LEAST_PENALTY, _PENALTY_COST = 1.3, 40.0
@@ -28,13 +28,28 @@ _LEAST_PENALTY, _PENALTY_COST = 1.3, 40.0
 _NO_LAW, _MARGIN = 0.03, 0.1
 
 
+class Box:
+    """Rows in which each cell is its column's least value, its greatest, or any one of them."""
+
+    def __init__(self, X: Floats, random: np.random.Generator) -> None:
+        picks = random.integers(len(X), size=(_BOX, X.shape[1]))
+        choices = X.min(axis=0), X.max(axis=0), np.take_along_axis(X, picks, axis=0)
+        self._X = np.asfortranarray(np.choose(random.integers(3, size=picks.shape), choices))
+
+    def holds(self, formula: Formula) -> bool:
+        """Whether the formula has a value on any mix of the columns' values, and between them."""
+        outputs = clear_of_cliffs(formula, self._X, np.zeros(self._X.shape[1], np.bool_), 0.0)
+        return bool(np.isfinite(outputs).all())
+
+
 class Probes:
     """Rows between the real ones and a little beyond them, with the same correlations.
 
     ``guard`` holds a few of them, each with the target of the real row that it was made from.
+    A safe formula must also be finite throughout the ``box``, if there is one.
     """
 
-    def __init__(self, rows: Rows, random: np.random.Generator) -> None:
+    def __init__(self, rows: Rows, random: np.random.Generator, box: Box | None) -> None:
         X, n = rows.X, len(rows.y)
         (outer, far), (inner, near) = _outward(X, random), _inward(X, random)
         sources, moved = np.r_[outer, inner], np.r_[far, near]
@@ -52,21 +67,35 @@ class Probes:
             self._X[:, column] = values[nearest]
         few = slice(_OUTER - _GUARDING, _OUTER + _GUARDING)
         self.guard = Rows(self._X[few], rows.y[sources[few]], np.ones(2 * _GUARDING))
-        spread = min(_WILD * (1 + n / _ROWS_TO_DOUBLE), _MOST_WILD) * np.ptp(rows.y)
-        self._lowest, self._highest = rows.y.min() - spread, rows.y.max() + spread
+        self._box = box
+        self._wild = min(_WILD * (1 + n / _ROWS_TO_DOUBLE), _MOST_WILD)
+        self._bounds = self._widened(rows.y)
         self._penalty = max(_LEAST_PENALTY, float(np.exp(_PENALTY_COST / max(n, 20))))
 
     def factor(self, formula: Formula, share: float) -> float:
         """What to multiply the loss by, of a formula that leaves this share of the variance."""
-        if not bends(formula):
-            return 1.0
-        outputs = clear_of_cliffs(formula, self._X, self._has_levels, _MARGIN * (share > _NO_LAW))
-        is_safe = self._lowest <= outputs.min() and outputs.max() <= self._highest
-        return 1.0 if is_safe else self._penalty
+        margin = _MARGIN * (share > _NO_LAW)
+        return 1.0 if self._is_safe(formula, self._bounds, margin) else self._penalty
+
+    def admits(self, term: Formula, outputs: Floats) -> bool:
+        """Whether a part of a model is safe, given its outputs on the real rows."""
+        return self._is_safe(term, self._widened(outputs, _WILDER_TERMS), _MARGIN)
 
     def bounded(self, formula: Formula) -> Floats:
         """The formula's outputs, with each wild one at the bound."""
-        return np.asarray(np.fmax(np.fmin(formula.evaluate(self._X), self._highest), self._lowest))
+        lowest, highest = self._bounds
+        return np.asarray(np.fmax(np.fmin(formula.evaluate(self._X), highest), lowest))
+
+    def _widened(self, outputs: Floats, factor: float = 1.0) -> tuple[float, float]:
+        spread = factor * self._wild * np.ptp(outputs)
+        return outputs.min() - spread, outputs.max() + spread
+
+    def _is_safe(self, formula: Formula, bounds: tuple[float, float], margin: float) -> bool:
+        if not bends(formula):
+            return True
+        outputs = clear_of_cliffs(formula, self._X, self._has_levels, margin)
+        is_tame = bounds[0] <= outputs.min() and outputs.max() <= bounds[1]
+        return bool(is_tame) and (self._box is None or self._box.holds(formula))
 
 
 def _overshoot(count: int) -> float:

@@ -30,7 +30,7 @@ def stepwise_sums(rows: Rows, functions: Collection[str], max_size: int) -> list
     columns: list[Nodes] = [(Variable(int(column)),) for column in ranked]
     linear = _forward(columns, X, y, pull, most_terms)
     leading = list(dict.fromkeys([*linear[: _MOST_PAIRED // 2 + 2], *columns]))[:_MOST_PAIRED]
-    allowed = [term for term in _simple_terms(leading, X) if function_names(term) <= {*functions}]
+    allowed = simple_terms(leading, leading, X, functions)
     curved = _forward([*dict.fromkeys([*linear, *leading]), *allowed], X, y, pull, most_terms)
     return [[terms[: count + 1] for count in range(len(terms))] for terms in (linear, curved)]
 
@@ -52,7 +52,15 @@ def _squared_correlations(y: Floats, X: Floats) -> Floats:
     return np.asarray(np.square(y @ X) / np.maximum(spreads, 1e-300))
 
 
-def _simple_terms(columns: list[Nodes], X: Floats) -> Iterator[Nodes]:
+def simple_terms(
+    columns: list[Nodes], paired: list[Nodes], X: Floats, functions: Collection[str]
+) -> list[Nodes]:
+    """Curves and steps in each of ``columns``, and products and ratios among ``paired``."""
+    terms = _simple_terms(columns, paired, X)
+    return [term for term in terms if function_names(term) <= {*functions}]
+
+
+def _simple_terms(columns: list[Nodes], paired: list[Nodes], X: Floats) -> Iterator[Nodes]:
     named = PRIMITIVES
     for column in columns:
         yield from ((named[name], *column) for name in ("square", "sqrt", "log"))
@@ -61,7 +69,7 @@ def _simple_terms(columns: list[Nodes], X: Floats) -> Iterator[Nodes]:
         steepness = 2 / float(values.std())
         for knot in np.unique(np.quantile(values, _KNOTS)).tolist():
             yield named["tanh"], named["add"], named["mul"], steepness, *column, -steepness * knot
-    for first, second in combinations(columns, 2):
+    for first, second in combinations(paired, 2):
         yield named["mul"], *first, *second
         yield named["div"], *first, *second
         yield named["div"], *second, *first

@@ -3,22 +3,22 @@
 import math
 import time
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from graftwood.formulas.formula import Formula
-from graftwood.formulas.simplifying import simplify
 from graftwood.problems.regression.choosing import exact_loss
 from graftwood.problems.regression.criteria import ROBUST, Criterion, criteria_for
 from graftwood.problems.regression.finishing import Finisher, Front
 from graftwood.problems.regression.portfolio import LARGEST_LAW, Portfolio
 from graftwood.problems.regression.refitting import reweighted
 from graftwood.problems.regression.rows import Rows, samples_of
-from graftwood.problems.regression.safety import Probes
+from graftwood.problems.regression.safety import Box, Probes
 from graftwood.problems.regression.shortlist import Shortlist
 from graftwood.problems.regression.spaces import Setting
+from graftwood.problems.requests import Callback, Settings, reporter
 from graftwood.runtime.threads import Workers
 from graftwood.search.evolution import BATCH
 from graftwood.search.running import Budget, StopReason, run
@@ -38,29 +38,6 @@ _REWEIGHTING_SHARE = 0.2
 _LEAST_USEFUL = 0.3
 # Pruning can take a loss this many times too large down to an exact fit.
 _NEARLY = 1e6
-# Users make up data with the same seed, and rows sampled by those very numbers would be biased.
-_OWN_STREAM = 0x6772616674
-
-
-class Settings(NamedTuple):
-    functions: tuple[str, ...]
-    loss: str
-    max_size: int
-    evaluations: float
-    seconds: float
-    threads: int
-    seed: int
-
-
-class Progress(NamedTuple):
-    """A search so far. The formula is the one that leads, before pruning and rounding."""
-
-    evaluations: int
-    seconds: float
-    fraction: float  # of the budget
-    formula: Formula
-    loss: float
-    loss_name: str
 
 
 class Outcome(NamedTuple):
@@ -69,9 +46,6 @@ class Outcome(NamedTuple):
     criterion: Criterion
     evaluations: int
     stop_reason: StopReason
-
-
-Callback = Callable[[Progress], object]
 
 
 def regress(
@@ -84,14 +58,7 @@ def regress(
     with budget.catching_interrupts(), Workers(settings.threads) as workers:
         search = Search(rows, names, settings, workers)
         reason: StopReason = "solved"
-
-        def report(_: object) -> None:
-            if callback:
-                count = search.evaluations
-                callback(
-                    Progress(count, budget.elapsed, budget.share_used(count), *search.leader())
-                )
-
+        report = reporter(callback, budget, lambda: search.evaluations, search.leader)
         if not search.is_solved:
             reason = run(search, budget, _reserve(rows, budget.seconds), report)
         search.close()
@@ -119,16 +86,12 @@ class Search:
     def __init__(
         self, rows: Rows, names: tuple[str, ...], settings: Settings, workers: Workers
     ) -> None:
-        random = np.random.default_rng([settings.seed, _OWN_STREAM])
+        random = settings.random()
         self._samples, self._settings, self.evaluations = samples_of(rows, random), settings, 0
         search = self._samples.search
-        self._probes = Probes(search, random)
-        positive = set(np.flatnonzero(rows.X.min(axis=0) > 0).tolist())
-        writable = {
-            *settings.functions,
-            *(("square", "cube") if "pow" in settings.functions else ()),
-        }
-        self._simplify = partial(simplify, functions=writable, positive=positive)
+        box = Box(rows.X, random) if settings.spans_the_box else None
+        self._probes = Probes(search, random, box)
+        self._simplify = settings.simplifier(rows.X)
         middle = Formula((float(np.median(search.y)),), names)
         self._shortlists = [
             self._shortlist(criterion.tuned(search, middle), middle)

@@ -1,0 +1,1 @@
+"""Classification: a score for each class, and the highest wins."""
