@@ -38,7 +38,7 @@ def model(request):
 def test_scikit_learns_checks(strategy):
     reason = "As in a random forest, weighted rows lead the search elsewhere than repeated ones."
     check_estimator(
-        classifier(strategy=strategy, max_evaluations=3000),
+        classifier(strategy=strategy, max_evaluations=15_000 if strategy == "threshold" else 3000),
         expected_failed_checks={"check_sample_weight_equivalence_on_dense_data": reason},
     )
 

@@ -102,3 +102,9 @@ def test_no_feature_is_larger_than_max_size():
 def test_refusals(parameters, message):
     with pytest.raises(InputError, match=message):
         transformer(**parameters).fit(X, law(X))
+
+
+def test_a_row_outside_a_features_domain_takes_its_value_at_the_edge():
+    model = transformer(n_components=1).fit(X[["a"]], np.log(X["a"]))
+    features = model.transform(pd.DataFrame({"a": [-1, 10]})).ravel()
+    np.testing.assert_allclose(features, np.log([X["a"].min(), 10]))

@@ -51,6 +51,7 @@ class SymbolicTransformer(TransformerMixin, SymbolicEstimator):  # type: ignore[
     ----------
     formulas_ : the features.
     fills_ : what stands in for a blank in each column.
+    data_min_, data_max_ : the range of each column.
     n_evaluations_, stop_reason_ : as for ``SymbolicRegressor``.
     """
 
@@ -78,6 +79,7 @@ class SymbolicTransformer(TransformerMixin, SymbolicEstimator):  # type: ignore[
         features.take_apart(sums, count)
         features.fill_up(count)
         self.formulas_, self.fills_ = features.formulas or [Formula((0.0,), job.names)], fills
+        self.data_min_, self.data_max_ = job.X.min(axis=0), job.X.max(axis=0)
         self._learn_names(job.names, job.named)
         self._stopped(found.evaluations, found.stop_reason)
         return self
@@ -103,10 +105,18 @@ class SymbolicTransformer(TransformerMixin, SymbolicEstimator):  # type: ignore[
         return features, found.front.rows[found.front.chosen].formulas, found
 
     def transform(self, X: ArrayLike) -> Floats:
-        """A column for each feature, in float64."""
+        """A column for each feature, in float64.
+
+        Where one has no value outside the training range, it takes that at the range's edge.
+        """
         rows = self._new_rows(X)
         rows = filled(rows, self.fills_)
-        return np.column_stack([formula.evaluate(rows) for formula in self.formulas_])
+        features = np.column_stack([formula.evaluate(rows) for formula in self.formulas_])
+        for column in np.flatnonzero(~np.isfinite(features).all(axis=0)):
+            fails = ~np.isfinite(features[:, column])
+            inside = rows[fails].clip(self.data_min_, self.data_max_)
+            features[fails, column] = self.formulas_[column].evaluate(inside)
+        return features
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """The formulas as text, over these names if the table had none."""

@@ -11,7 +11,7 @@ from graftwood.formulas.nodes import Node, Variable, summed, terms_of, unweighte
 from graftwood.primitives.catalogue import PRIMITIVES
 from graftwood.problems.regression.rescaling import Rescaling
 from graftwood.problems.regression.rows import Rows
-from graftwood.problems.regression.safety import Box
+from graftwood.problems.regression.safety import Box, Probes
 from graftwood.problems.regression.seeds import relevance, simple_terms
 from graftwood.problems.requests import Settings
 from graftwood.runtime.arrays import Floats
@@ -36,7 +36,8 @@ class Features:
         self, rows: Rows, whole: Floats, targets: Floats, names: tuple[str, ...], settings: Settings
     ) -> None:
         self._X, self._names, self._settings = rows.X, names, settings
-        self._box = Box(whole, settings.random())
+        self._box = Box(whole, random := settings.random())
+        self._probes = Probes(rows, random, None)
         self._simplify, self._roots = settings.simplifier(whole), np.sqrt(rows.pull)
         self._basis, self._targets = self._roots[None], targets
         self.formulas: list[Formula] = []
@@ -72,7 +73,8 @@ class Features:
                 # Not divided by the shares, since what is barely new is mostly noise.
                 gains = np.square(outputs @ aims.T).sum(axis=1) + _TINY * shares
                 best = int(np.where(shares < _NEW_SHARE_OF_FILLER, -1, gains).argmax())
-                self._take(waiting.pop(best), _NEW_SHARE_OF_FILLER)
+                if self._probes.admits(formula := waiting.pop(best), formula.evaluate(self._X)):
+                    self._take(formula, _NEW_SHARE_OF_FILLER)
                 outputs = np.delete(outputs, best, axis=0)
 
     def _fillers(self) -> Iterator[list[Formula]]:
