@@ -57,7 +57,7 @@ def test_a_tiny_table_gets_a_training_accuracy(run, table):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (("--target", "a", "--ignore", "kind", "--task", "classification"), "continuous"),
+        (("--target", "a", "--ignore", "kind", "--task", "classification"), "looks continuous"),
         (("--target", "kind", "--task", "regression"), "has text in row 2"),
         (("--target", "kind", "--task", "clasification"), 'did you mean "classification"'),
         (("--target", "kind", "--loss", "mae"), "--loss is for regression"),
@@ -75,3 +75,29 @@ def test_a_slip_in_a_column_of_numbers_is_no_reason_to_classify(run):
 
 def test_a_regression_has_no_probabilities(run, save):
     assert "no --probabilities" in run("predict", *save("a", "a\n1\n"), "--probabilities").error
+
+
+def test_a_column_that_numbers_the_rows_is_left_out(run, table):
+    table.sort_values("kind").assign(Id=range(120)).to_csv("t.csv", index=False)
+    done = run("fit", "t.csv", "--target", "kind", *QUICK)
+    assert 'Left out "Id"' in done.err
+    assert "Id" not in done.out
+
+
+def test_a_mark_for_no_value_is_a_class_only_on_request(run, table):
+    table.replace({"kind": {"wide": "NA"}}).to_csv("t.csv", index=False)
+    assert "may mean that the class is unknown" in run("fit", "t.csv", "--target", "kind").error
+    assert (
+        "score(NA)"
+        in run("fit", "t.csv", "--target", "kind", "--task", "classification", *QUICK).out
+    )
+
+
+def test_booleans_in_any_case_are_two_classes(run, table):
+    table.assign(kind=["true", "TRUE", "False"] * 40).to_csv("t.csv", index=False)
+    assert "true (80), False (40)" in run("fit", "t.csv", "--target", "kind", *QUICK).err
+
+
+def test_rows_of_no_weight_are_not_held_out(run, table):
+    table.assign(w=1 * (table.index < 12)).to_csv("t.csv", index=False)
+    assert "on 12 rows" in run("fit", "t.csv", "--target", "kind", "--weights", "w", *QUICK).out

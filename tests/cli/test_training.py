@@ -33,7 +33,10 @@ def test_a_saved_index_is_left_out_and_said_to_be(table, capsys, header):
 def test_a_bad_input_can_be_ignored_and_a_bad_target_cannot(run, table):
     fault = 'column "mass (kg)" has text in row 3 ("n/a?"); fix the cell'
     assert run("fit", table, "--target", "period").error == f"{fault} or pass --ignore 'mass (kg)'"
-    assert run("fit", table, "--target", "mass (kg)").error == fault
+    assert (
+        run("fit", table, "--target", "mass (kg)").error
+        == f"{fault}, or pass --task classification"
+    )
 
 
 @pytest.mark.parametrize(

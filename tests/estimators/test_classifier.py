@@ -137,7 +137,8 @@ def test_a_rare_class_is_not_sampled_away():
 
 def test_a_blank_counts_as_the_median_and_the_rule_says_so():
     table = uniform(201)
-    y, table[:20, 0] = table[:, 0] > 2.3, np.nan
+    y = table[:, 0] > 2.3
+    table[:20, 0] = np.nan
     before, model = table.copy(), classifier().fit(table, y)
     median = np.nanmedian(table[:, 0])
     np.testing.assert_array_equal(table, before)
@@ -184,7 +185,7 @@ def test_learned_thresholds_put_the_classes_in_order():
 @pytest.mark.parametrize(
     ("parameters", "y", "message"),
     [
-        ({}, X.iloc[:, 0], "continuous, since y holds 4.3; use SymbolicRegressor"),
+        ({}, X.iloc[:, 0], "continuous, since y holds 4.3; fit a regression"),
         ({}, np.arange(150), "150 different values in 150 rows"),
         ({}, np.array(["a", 1] * 75, object), "mixes text and numbers"),
         ({"strategy": "treshold"}, Y, 'did you mean "threshold"'),
@@ -202,3 +203,69 @@ def test_a_grid_search_over_a_pipeline():
     pipeline = make_pipeline(StandardScaler(), classifier(max_evaluations=1000))
     search = GridSearchCV(pipeline, {"symbolicclassifier__max_size": [3, 40]}, cv=2).fit(X, Y)
     assert search.best_params_ == {"symbolicclassifier__max_size": 40}
+
+
+def test_many_columns_that_each_say_a_little():
+    y = np.arange(3200) % 2
+    table = np.random.default_rng(0).normal(size=(3200, 80)) + 0.4 * y[:, None]
+    assert (
+        classifier(max_evaluations=20_000).fit(table[:200], y[:200]).score(table[200:], y[200:])
+        > 0.9
+    )
+
+
+@pytest.mark.parametrize("rows", [2, 4, 10])
+def test_a_tiny_table_that_parts_cleanly(rows):
+    x = np.arange(rows)[:, None]
+    assert classifier().fit(x, y := x[:, 0] >= rows / 2).score(x, y) == 1
+
+
+def test_being_blank_can_name_the_class():
+    table, y = uniform(200), np.arange(200) % 2
+    table[:, 0] = np.where(y, np.nan, 1)
+    assert classifier().fit(table, y).score(table, y) == 1
+
+
+@pytest.mark.parametrize("zeros", [45, 55])
+def test_a_learned_cut_falls_between_tied_values(zeros):
+    x, y = np.repeat([[0], [1]], 50, axis=0), np.arange(100) >= zeros
+    model = classifier(strategy="threshold").fit(x, y)
+    assert model.score(x, y) == 0.95
+    assert model.predict_proba(x).max(axis=1).min() > 0.8
+
+
+def test_learned_cuts_follow_the_weights():
+    x = np.random.default_rng(0).normal(size=(1000, 1))
+    y = np.random.default_rng(1).logistic(size=1000) > 3 - 1.5 * x[:, 0]
+    plain, balanced = (classifier(strategy="threshold", class_weight=w) for w in (None, "balanced"))
+    assert plain.fit(x, y).predict(x).mean() < y.mean() < balanced.fit(x, y).predict(x).mean() / 2
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_learned_cuts_are_finite_on_noise(seed):
+    random = np.random.default_rng(seed)
+    table, y = random.integers(3, size=(200, 2)), random.integers(4, size=200)
+    model = classifier(strategy="threshold", max_evaluations=3000, random_state=seed).fit(table, y)
+    assert all(np.isfinite(row.cuts).all() for row in model.model_.front)
+
+
+@pytest.mark.parametrize(
+    ("labels", "dtype"),
+    [([False, True], "boolean"), ([2**60, 2**60 + 1], "Int64"), ([0.5, 1.5], "category")],
+)
+def test_pandas_own_types_keep_their_labels(labels, dtype):
+    y = pd.Series(labels * 10, dtype=dtype)
+    classes = classifier().fit(uniform(20), y).classes_.tolist()
+    assert list(map(repr, classes)) == list(map(repr, labels))
+
+
+@pytest.mark.parametrize("y", [["a", np.nan, "b"], pd.Series(["a", None, "b"], dtype="string")])
+def test_a_blank_label_is_refused(y):
+    with pytest.raises(InputError, match="y has blanks"):
+        classifier().fit(uniform(3), y)
+
+
+@pytest.mark.parametrize("weights", ["even", {"setosa": -1}])
+def test_a_bad_class_weight_is_named(weights):
+    with pytest.raises(InputError, match="class_weight is"):
+        classifier(class_weight=weights).fit(X, Y)

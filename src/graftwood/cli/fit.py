@@ -63,6 +63,7 @@ def _classified(data: TrainingData, settings: dict[str, Any]) -> tuple[Any, list
     from graftwood.estimators.parameters import settings_from
 
     estimator = SymbolicClassifier(**settings)
+    data = data if data.weights is None else data.where(data.weights.to_numpy() > 0)
     checked = settings_from(estimator.get_params(), estimator.LARGEST_SIZE)
     if (held := rows_to_hold_out(data, checked.seed)) is None:
         return _fitted(estimator, data), class_report(estimator.model_, data, is_held_out=False)
@@ -71,7 +72,9 @@ def _classified(data: TrainingData, settings: dict[str, Any]) -> tuple[Any, list
     )
     tell(f"Searching with {counted(int(held.sum()), 'row')} held out.")
     report = class_report(_fitted(estimator, data.where(~held)).model_, data.where(held), True)
-    if estimator.stop_reason_ != "interrupted":
+    if estimator.stop_reason_ == "interrupted":
+        tell("This model is the first search's, which did not see the held-out rows.")
+    else:
         tell("Searching with all rows.")
         _fitted(estimator, data)
     return estimator, report

@@ -12,7 +12,8 @@ from graftwood.cli.messages import counted, tell
 from graftwood.errors import InputError, unknown_name
 from graftwood.models.model import TASKS
 from graftwood.tables.delimited import read_table
-from graftwood.tables.table import SAVED_INDEX, ColumnError
+from graftwood.tables.numerals import is_blank
+from graftwood.tables.table import SAVED_INDEX, ColumnError, Table
 
 _MOST_LISTED = 8
 
@@ -43,13 +44,16 @@ def read_training_data(
     ignored = {table.find(name) for name in ignore}
     _check_roles(needed, ignored)
     others = [name for name in table.names if name not in needed and name not in ignored]
-    inputs = [name for name in others if not name.startswith(SAVED_INDEX)]
+    named = [name for name in others if not name.startswith(SAVED_INDEX)]
+    inputs = [name for name in named if not table.is_identifier(name)]
     if not inputs:
         raise InputError(f'"{path}" has no column left to predict "{target}" from; keep an input')
     has_classes = task == "classification" or (task == "auto" and table.is_text(target))
     try:
         numbers = table.numbers([*needed[has_classes:], *inputs], inputs if has_classes else ())
     except ColumnError as error:
+        if error.column == target and "has text" in str(error):
+            raise InputError(f"{error}, or pass --task classification") from error
         if error.column in needed:
             raise
         raise InputError(f"{error} or pass --ignore {shlex.quote(error.column)}") from error
@@ -57,23 +61,29 @@ def read_training_data(
         _check_weights(numbers[weights])
     amounts = f"{counted(len(numbers), 'row')} and {counted(len(inputs), 'input')}"
     tell(f"Read {amounts}: {_listed(inputs)}")
-    if inputs != others:
+    for name in (name for name in named if name not in inputs):
+        tell(f'Left out "{name}", which only names the rows; rename it to make it an input.')
+    if named != others:
         tell("Left out the unnamed first column, as row labels; name it to make it an input.")
-    y = (
-        pd.Series(table.labels(target), numbers.index, name=target)
-        if has_classes
-        else numbers[target]
-    )
-    if has_classes:
-        _tell_classes(y, "" if task == "classification" else ", since it is text")
+    y = _classes(table, target, numbers.index, task) if has_classes else numbers[target]
     return TrainingData(
         numbers[inputs], y, None if weights is None else numbers[weights], has_classes
     )
 
 
-def _tell_classes(y: pd.Series[Any], reason: str) -> None:
+def _classes(table: Table, target: str, rows: pd.Index[int], task: str) -> pd.Series[Any]:
+    y, is_asked = pd.Series(table.labels(target), rows, name=target), task == "classification"
+    if y.dtype.kind not in "fi" and y.str.upper().isin(["TRUE", "FALSE"]).all():
+        y = y.groupby(y.str.upper()).transform("first")
+    for row, label in () if is_asked else y.drop_duplicates().items():
+        if is_blank(label) and label.casefold() != "none":
+            raise InputError(
+                f'column "{target}" has "{label}" in row {row}, which may mean that the class is '
+                "unknown; remove such rows, or pass --task classification to make it a class"
+            )
     counts = [f"{label} ({count:,})" for label, count in y.value_counts().items()]
-    tell(f'Classifying "{y.name}"{reason}: {_listed(counts)}')
+    tell(f'Classifying "{target}"{"" if is_asked else ", since it is text"}: {_listed(counts)}')
+    return y.astype("category")
 
 
 def _listed(names: list[str]) -> str:

@@ -11,11 +11,11 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from graftwood.errors import InputError
-from graftwood.estimators.labels import labelled_rows, medians
+from graftwood.estimators.labels import is_categorical, labelled_rows, plain_labels
 from graftwood.estimators.parameters import as_json, one_of
 from graftwood.estimators.predictor import Predictor
 from graftwood.formulas.formula import Formula
-from graftwood.models.classifying import Classifier, filled
+from graftwood.models.classifying import Classifier
 from graftwood.problems.classification.labelled import Labelled
 from graftwood.problems.classification.solving import STRATEGIES, classify, compile_kernels
 from graftwood.problems.requests import Callback
@@ -23,6 +23,7 @@ from graftwood.problems.tables import checked_thresholds
 from graftwood.runtime.arrays import Floats
 
 CLASS_FUNCTIONS = ("add", "sub", "mul", "div", "square", "sqrt", "exp", "log", "tanh")
+_PLAIN = (np.str_, np.bool_, np.integer, np.floating)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -34,7 +35,7 @@ class SymbolicClassifier(ClassifierMixin, Predictor[Classifier]):  # type: ignor
     >>> model.predict([[1.2, 2], [2.8, 2]]).tolist()
     ['narrow', 'wide']
 
-    ``print(model)`` gives the whole rule. A blank input counts as its column's median.
+    ``print(model)`` gives the whole rule. Inputs may have blanks.
 
     Parameters
     ----------
@@ -56,7 +57,7 @@ class SymbolicClassifier(ClassifierMixin, Predictor[Classifier]):  # type: ignor
     """
 
     functions: Sequence[str] = CLASS_FUNCTIONS
-    max_size: int = 1000
+    max_size: int = 2000
     strategy: str = "softmax"
     thresholds: Sequence[float] | None = None
     class_weight: str | Mapping[Any, float] | None = None
@@ -71,16 +72,18 @@ class SymbolicClassifier(ClassifierMixin, Predictor[Classifier]):  # type: ignor
         callback: Callback | None = None,
     ) -> Self:
         """Search for the formulas. Ctrl-C ends the search, and keeps the best so far."""
-        job, strategy = self._job(X, y, callback), one_of("strategy", self.strategy, STRATEGIES)
-        fills = medians(job.X)
-        weights = sample_weight, self.class_weight
-        classes, rows = labelled_rows(filled(job.X, fills), job.y, job.names, *weights)
+        job = self._job(X, plain_labels(y), callback)
+        strategy, weights = (
+            one_of("strategy", self.strategy, STRATEGIES),
+            (sample_weight, self.class_weight),
+        )
+        classes, rows, fills = labelled_rows(job.X, job.y, job.names, is_categorical(y), *weights)
         cuts = self._checked_cuts(rows, classes)
         with self._searching(job, lambda: compile_kernels(strategy)):
             search = job.names, job.settings, job.budget, job.callback
             found = classify(rows, *search, strategy, cuts)
         head, stored = (job.names, job.named, job.target), as_json(self.get_params(), job.settings)
-        labels = tuple(c.item() if isinstance(c, np.generic) else c for c in classes.tolist())
+        labels = tuple(c.item() if isinstance(c, _PLAIN) else c for c in classes)
         blanks = tuple(fills.tolist()), bool(np.isnan(job.X).any())
         self._adopt(Classifier(*head, *found.front, stored, found.loss, labels, *blanks))
         self.classes_ = classes

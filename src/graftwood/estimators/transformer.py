@@ -7,22 +7,31 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from scipy.stats import rankdata
 from sklearn.base import TransformerMixin
 from sklearn.utils.validation import _check_feature_names_in, check_is_fitted
 
 from graftwood.estimators.base import Job, SymbolicEstimator
 from graftwood.estimators.classifier import CLASS_FUNCTIONS
-from graftwood.estimators.labels import FEW_CLASSES, labelled_rows, medians
+from graftwood.estimators.labels import (
+    FEW_CLASSES,
+    fills_for,
+    is_categorical,
+    labelled_rows,
+    plain_labels,
+)
 from graftwood.estimators.parameters import one_of, whole
 from graftwood.formulas.formula import Formula
 from graftwood.models.classifying import filled
 from graftwood.models.model import TASKS
 from graftwood.problems.classification import solving as classification
+from graftwood.problems.classification.labelled import Labelled
 from graftwood.problems.features import Features
 from graftwood.problems.regression import solving as regression
 from graftwood.problems.regression.rows import Rows, checked_rows
 from graftwood.problems.requests import Callback
 from graftwood.runtime.arrays import Floats
+from graftwood.trees.dataset import row_weights
 
 _MOST_COMPONENTS, _MOST_ROWS = 200, 3000
 # Of the time, for taking the model apart.
@@ -38,7 +47,7 @@ class SymbolicTransformer(TransformerMixin, SymbolicEstimator):  # type: ignore[
     >>> SymbolicTransformer(n_components=2, random_state=0).fit(X, y).get_feature_names_out()
     array(['x0*x1', 'log(x2)'], dtype=object)
 
-    A blank input counts as its column's median.
+    Inputs may have blanks.
 
     Parameters
     ----------
@@ -68,41 +77,49 @@ class SymbolicTransformer(TransformerMixin, SymbolicEstimator):  # type: ignore[
     ) -> Self:
         """Search for a model of the target, and take its terms for features."""
         count = whole("n_components", self.n_components, 1, _MOST_COMPONENTS)
-        task, job = one_of("task", self.task, TASKS), self._job(X, y, callback)
-        fills, settings = medians(job.X), job.settings._replace(spans_the_box=True)
-        job = job._replace(X=filled(job.X, fills), settings=settings)
+        task, job = one_of("task", self.task, TASKS), self._job(X, plain_labels(y), callback)
+        job = job._replace(settings=job.settings._replace(spans_the_box=True))
         job.budget.seconds -= min(_RESERVED_SECONDS, _MOST_RESERVED * job.budget.seconds)
-        is_category = isinstance(getattr(y, "dtype", None), pd.CategoricalDtype)
-        has_classes = task == "auto" and (is_category or _looks_like_classes(job.y))
-        build = self._for_classes if has_classes or task == "classification" else self._for_numbers
-        features, sums, found = build(job, sample_weight)
-        features.take_apart(sums, count)
-        features.fill_up(count)
-        self.formulas_, self.fills_ = features.formulas or [Formula((0.0,), job.names)], fills
-        self.data_min_, self.data_max_ = job.X.min(axis=0), job.X.max(axis=0)
+        is_declared = is_categorical(y) and task != "regression"
+        if is_declared or task == "classification" or (task == "auto" and _has_classes(job.y)):
+            with self._searching(job, lambda: classification.compile_kernels("softmax")):
+                rows = labelled_rows(job.X, job.y, job.names, is_declared, sample_weight)
+                found = self._for_classes(job, *rows[1:], count)
+        else:
+            with self._searching(job, regression.compile_kernels):
+                found = self._for_numbers(job, sample_weight, count)
         self._learn_names(job.names, job.named)
         self._stopped(found.evaluations, found.stop_reason)
         return self
 
-    def _for_numbers(self, job: Job, weights: Any) -> tuple[Features, Sequence[Formula], Any]:
-        rows, settings = checked_rows(job.X, job.y, weights, job.names), job.settings
-        with self._searching(job, regression.compile_kernels):
-            search = settings._replace(loss="mse"), job.budget, job.callback
-            found = regression.regress(rows, job.names, *search)
-        some = rows.sample(_MOST_ROWS, settings.random())
+    def _for_numbers(self, job: Job, weights: ArrayLike | None, count: int) -> Any:
+        kept, y = row_weights(weights, len(job.X)) > 0, np.asarray(job.y, np.float64)
+        fills, settings = fills_for(job.X[kept], rankdata(y[kept])[:, None]), job.settings
+        rows = checked_rows(filled(job.X, fills), y, weights, job.names)
+        search = settings._replace(loss="mse"), job.budget, job.callback
+        found, some = (
+            regression.regress(rows, job.names, *search),
+            rows.sample(_MOST_ROWS, settings.random()),
+        )
         features = Features(some, rows.X, (some.y - some.centre)[None], job.names, settings)
-        return features, found.front[found.chosen].formulas, found
+        self._adopt(features.built(found.front[found.chosen].formulas, count), rows.X, fills)
+        return found
 
-    def _for_classes(self, job: Job, weights: Any) -> tuple[Features, Sequence[Formula], Any]:
-        _, rows = labelled_rows(job.X, job.y, job.names, weights)
+    def _for_classes(self, job: Job, rows: Labelled, fills: Floats, count: int) -> Any:
         settings = job.settings._replace(max_size=job.settings.max_size * rows.classes)
-        with self._searching(job, lambda: classification.compile_kernels("softmax")):
-            found = classification.classify(rows, job.names, settings, job.budget, job.callback)
-        some = rows.sample(_MOST_ROWS, settings.random())
-        members = 1.0 * (some.codes == np.unique(some.codes)[:, None])
-        sample = Rows(some.X, members[0], some.weights)
-        features = Features(sample, rows.X, members, job.names, job.settings)
-        return features, found.front.rows[found.front.chosen].formulas, found
+        found = classification.classify(rows, job.names, settings, job.budget, job.callback)
+        some, scores = (
+            rows.sample(_MOST_ROWS, settings.random()),
+            found.front.rows[found.front.chosen],
+        )
+        sample = Rows(some.X, some.members[:, 0], some.weights)
+        features = Features(sample, rows.X, some.members.T, job.names, job.settings)
+        self._adopt(features.built(scores.formulas, count), rows.X, fills)
+        return found
+
+    def _adopt(self, formulas: list[Formula], X: Floats, fills: Floats) -> None:
+        self.formulas_, self.fills_ = formulas, fills
+        self.data_min_, self.data_max_ = X.min(axis=0), X.max(axis=0)
 
     def transform(self, X: ArrayLike) -> Floats:
         """A column for each feature, in float64.
@@ -130,7 +147,7 @@ class SymbolicTransformer(TransformerMixin, SymbolicEstimator):  # type: ignore[
         return tags
 
 
-def _looks_like_classes(y: NDArray[Any]) -> bool:
+def _has_classes(y: NDArray[Any]) -> bool:
     values = pd.Series(y).infer_objects()
     if values.dtype.kind in "fiu":
         is_whole = (values % 1 == 0).all()

@@ -17,6 +17,7 @@ class Variable:
 
 
 Node = Primitive | Variable | float
+Nodes = tuple[Node, ...]
 # A root and its arguments: unlike slices, these combine without copying.
 Tree = tuple[Node, tuple["Tree", ...]]
 

@@ -11,11 +11,9 @@ import numpy as np
 
 from graftwood.formulas.algebra.drafts import ADD, DIV, MUL, NEG, SUB
 from graftwood.formulas.formula import Formula
-from graftwood.formulas.nodes import Node, Variable, substituted, subtree_sizes
+from graftwood.formulas.nodes import Node, Nodes, Variable, substituted, subtree_sizes
 from graftwood.formulas.simplifying import Simplify
 from graftwood.formulas.spelling import SIMPLE_VALUES
-
-Nodes = tuple[Node, ...]
 
 # What each of these adds to a formula's burden, beside one for each node.
 _DIGIT, _MINUS, _REPEATED_COLUMN, _DIVISION, _STACKED_DIVISION = 0.4, 0.2, 0.3, 0.3, 3.0

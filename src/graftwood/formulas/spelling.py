@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graftwood.formulas.formula import Formula
-from graftwood.formulas.nodes import Node, Variable, fold
+from graftwood.formulas.nodes import Nodes, Variable, fold
 from graftwood.primitives.catalogue import PRIMITIVES
 from graftwood.primitives.record import Primitive
 
@@ -16,8 +16,6 @@ _WHOLES = (*range(1, 11), 12, 16, 32)
 _PI_POWERS = {0: (), 1: (math.pi,), 2: (_SQUARE, math.pi)}
 # A decimal this short reads better than any fraction.
 _SHORT_DIGITS = 6
-
-Nodes = tuple[Node, ...]
 
 
 class _Ratio(NamedTuple):

@@ -14,6 +14,8 @@ type Floats = NDArray[np.float64]
 
 # Differences of scores must stay finite.
 _HIGHEST = 1e300
+# The lead of the class above, for an output that is exactly at a cut.
+_AT_A_CUT = 1e-9
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Decision:
             if self.cuts:
                 # A class's lead over the one below is how far the output is past their cut.
                 leads = np.nan_to_num(outputs, nan=-_HIGHEST).clip(-_HIGHEST, _HIGHEST) - self.cuts
+                leads[leads == 0] = _AT_A_CUT / self.sharpness
                 outputs = np.c_[np.zeros(len(X)), leads.cumsum(axis=1)][:, np.argsort(self.order)]
             return np.nan_to_num(self.sharpness * outputs, nan=-_HIGHEST).clip(-_HIGHEST, _HIGHEST)
 

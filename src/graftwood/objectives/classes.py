@@ -18,12 +18,24 @@ def by_thresholds(outputs: Floats, thresholds: Floats) -> Integers:
     return classes
 
 
-def cuts_by_rank(outputs: Floats, counts: Integers) -> Floats:
-    """For the one tree, the thresholds midway between rows that give the classes these counts."""
-    ranked, firsts = np.sort(outputs[..., 0, :]), counts.cumsum()[:-1]
-    with np.errstate(invalid="ignore"):
-        cuts = ranked[..., firsts - 1] / 2 + ranked[..., firsts] / 2
-    return np.moveaxis(cuts, -1, 0)[..., None]
+def best_cuts(outputs: Floats, codes: Integers, weights: Floats) -> Floats:
+    """For the one tree, each threshold that best parts the classes below it from those above.
+
+    It lies midway between two outputs that differ, or beyond them all. They rise by themselves.
+    """
+    order = np.argsort(outputs[..., 0, :])
+    ranked = np.take_along_axis(outputs[..., 0, :], order, axis=-1)
+    with np.errstate(all="ignore"):
+        low, high = ranked[..., :1], ranked[..., -1:]
+        middles = ranked[..., :-1] / 2 + ranked[..., 1:] / 2
+        places = np.concatenate([low - 1 - abs(low), middles, high + 1 + abs(high)], axis=-1)
+        is_tied = ~(ranked[..., :-1] < middles)
+    gains, cuts = np.zeros(places.shape), []
+    for first_above in range(1, int(codes.max()) + 1):
+        np.cumsum(np.where(codes < first_above, weights, -weights)[order], -1, out=gains[..., 1:])
+        gains[..., 1:-1][is_tied] = -np.inf
+        cuts.append(np.take_along_axis(places, gains.argmax(axis=-1, keepdims=True), axis=-1))
+    return np.array(cuts)
 
 
 def by_highest(outputs: Floats) -> Integers:

@@ -7,7 +7,7 @@ import numpy as np
 
 from graftwood.fitting.rounding import with_digits
 from graftwood.formulas.formula import Formula
-from graftwood.formulas.nodes import Node, Variable, summed, terms_of, unweighted
+from graftwood.formulas.nodes import Nodes, Variable, summed, terms_of, unweighted
 from graftwood.primitives.catalogue import PRIMITIVES
 from graftwood.problems.regression.rescaling import Rescaling
 from graftwood.problems.regression.rows import Rows
@@ -15,8 +15,6 @@ from graftwood.problems.regression.safety import Box, Probes
 from graftwood.problems.regression.seeds import relevance, simple_terms
 from graftwood.problems.requests import Settings
 from graftwood.runtime.arrays import Floats
-
-Nodes = tuple[Node, ...]
 
 # The least share of a feature's variance that the others must leave unexplained.
 _NEW_SHARE, _NEW_SHARE_OF_FILLER = 1e-5, 1e-3
@@ -42,7 +40,13 @@ class Features:
         self._basis, self._targets = self._roots[None], targets
         self.formulas: list[Formula] = []
 
-    def take_apart(self, sums: Sequence[Formula], count: int) -> None:
+    def built(self, sums: Sequence[Formula], count: int) -> list[Formula]:
+        """If nothing varies, the one feature is a constant."""
+        self._take_apart(sums, count)
+        self._fill_up(count)
+        return self.formulas or [Formula((0.0,), self._names)]
+
+    def _take_apart(self, sums: Sequence[Formula], count: int) -> None:
         """The weightiest terms of these sums stand alone. The rest of each sum stays together."""
         groups = [[term for term in terms_of(each.nodes) if self._is_usable(term)] for each in sums]
         spreads = {term: self._spread(term) for group in groups for term in group}
@@ -55,11 +59,10 @@ class Features:
             if len(self.formulas) < count:
                 self._take(self._simplify(Formula(nodes, self._names)), _NEW_SHARE)
 
-    def fill_up(self, count: int) -> None:
+    def _fill_up(self, count: int) -> None:
         """Columns come first, then simple terms, then products of the features so far."""
-        for candidates in self._fillers():
-            if len(self.formulas) >= count:
-                return
+        fillers = self._fillers()
+        while len(self.formulas) < count and (candidates := next(fillers, None)) is not None:
             waiting = [formula for formula in candidates if self._is_usable(formula.nodes)]
             outputs = np.array([self._standard(formula.nodes) for formula in waiting])
             aims = self._left_over(
@@ -79,7 +82,7 @@ class Features:
 
     def _fillers(self) -> Iterator[list[Formula]]:
         X = self._X / np.abs(self._X).max(axis=0).clip(_TINY)
-        scores = np.sum([relevance(X, y) for y in self._targets], axis=0)
+        scores = relevance(X, self._targets.T)
         ranked = np.argsort(-scores, kind="stable")[:_MOST_COLUMNS].tolist()
         yield [Formula((Variable(at),), self._names) for at in ranked]
         rescaling = Rescaling(self._X, keep_units=False)

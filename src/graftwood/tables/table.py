@@ -25,6 +25,7 @@ from graftwood.tables.numerals import (
 # pandas and R save row labels as a first column with no name, which pandas reads back as this.
 SAVED_INDEX = "Unnamed: 0"
 _LARGEST_WHOLE = 2**53
+_IDENTIFIER = re.compile(r"(^|[\W_])(id|Id|ID)$|[a-z](Id|ID)$")
 
 
 class ColumnError(InputError):
@@ -87,6 +88,15 @@ class Table:
         """Whether a column has words and no numbers, and so is no column of numbers with a slip."""
         cells = self._column(name)
         return not any(map(is_number, cells)) and not all(map(is_blank, cells))
+
+    def is_identifier(self, name: str) -> bool:
+        """Whether the name is like Id or sample_id, and no two cells are the same."""
+        if not _IDENTIFIER.search(name):
+            return False
+        cells = self._column(name)
+        # A fraction is a measurement, such as a drain current or an inner diameter.
+        is_measured = any(is_number(cell) and not cell.isdigit() for cell in cells)
+        return len(set(cells)) == len(cells) and not is_measured
 
     def labels(self, name: str) -> NDArray[Any]:
         """A column of classes, without the empty rows: numbers if all are, and otherwise text."""

@@ -32,7 +32,7 @@ def test_newton_reaches_the_minimum(start):
 
 def test_the_most_promising_term_is_the_one_that_is_missing():
     rows = Labelled(X, IS_MEMBER.astype(int), WEIGHTS, 2)
-    pool = Pool(rows, ("mul", "square", "div"), Box(X, RANDOM), RANDOM)
+    pool = Pool(rows, rows, ("mul", "square", "div"), Box(X, RANDOM), RANDOM)
     fit = fitted(CONTEST, OUTPUTS, np.zeros(4))
     (term,) = pool.promising(CONTEST.slopes(fit.scores), OUTPUTS, fit.covariance, most=1)
     assert set(term.nodes) == {PRIMITIVES["mul"], Variable(1), Variable(2)}

@@ -9,7 +9,7 @@ from scipy.optimize import minimize_scalar
 
 from graftwood.formulas.formula import Formula
 from graftwood.models.classifying import Decision
-from graftwood.objectives.classes import by_thresholds, cuts_by_rank
+from graftwood.objectives.classes import NO_CLASS, best_cuts, by_thresholds
 from graftwood.problems.classification.fronts import Front, front_with
 from graftwood.problems.classification.labelled import Labelled
 from graftwood.problems.requests import Settings
@@ -23,14 +23,15 @@ from graftwood.search.toolbox import Toolbox
 _MOST_ROWS, _CONSTANTS, _PATIENCE = 2000, (-10, 10), 200
 # A node must get this many more rows right, times the root of their number.
 _ROWS_PER_NODE = 0.02
-_SHARPNESS_RANGE = (-12.0, 8.0)
+_LARGEST_OUTPUT, _BLUNTEST = 1e100, -12.0
 
 
 class _LearnedThresholds(Thresholds):
-    """Each tree gets the cuts that give every class its own number of rows."""
+    """Each tree gets its own best cuts. One that runs wild on some row gets no row right."""
 
     def _decide(self, values: Floats) -> Integers:
-        return by_thresholds(values, cuts_by_rank(values, np.bincount(self._codes)))
+        codes = by_thresholds(values, best_cuts(values, self._codes, self._weights))
+        return np.where((abs(values) < _LARGEST_OUTPUT).all(axis=-1), codes, NO_CLASS)
 
 
 class Classic:
@@ -125,8 +126,8 @@ class Classic:
         cuts = self._cuts
         if not len(cuts):
             outputs = formulas[0].evaluate(self._rows.X)
-            counts = np.bincount(self._rows.codes, minlength=self._rows.classes)[self._order]
-            cuts = _short_cuts(cuts_by_rank(outputs[None], counts).ravel(), outputs)
+            places = np.argsort(self._order)[self._rows.codes]
+            cuts = _short_cuts(best_cuts(outputs[None], places, self._rows.weights), outputs)
         return Decision(formulas, 0.0, 1.0, tuple(map(float, cuts)), tuple(self._order.tolist()))
 
 
@@ -140,19 +141,23 @@ def _likely_order(rows: Labelled) -> Integers:
 
 
 def _short_cuts(cuts: Floats, outputs: Floats) -> list[float]:
-    """Each with the fewest digits that leave every row on its side."""
+    """Each with the fewest digits that keep it near the middle of its gap between rows."""
     short = []
-    for cut in np.nan_to_num(cuts).tolist():
-        versions = (float(f"{cut:.{digits}g}") for digits in range(2, 18))
-        short.append(next(v for v in versions if ((outputs >= v) == (outputs >= cut)).all()))
+    for cut in np.nan_to_num(cuts).clip(-_LARGEST_OUTPUT, _LARGEST_OUTPUT).ravel().tolist():
+        reach = np.fmin.reduce(abs(outputs - cut), initial=abs(cut)) / 2
+        versions = (float(f"{cut:.{digits}g}") for digits in range(1, 18))
+        short.append(next(version for version in versions if abs(version - cut) <= reach))
     return sorted(short)
 
 
 def _likeliest_sharpness(decision: Decision, rows: Labelled) -> float:
-    """As in Platt's scaling, each row is taken to be of any class now and then."""
+    """As in Platt's scaling, each row is taken to be of any class now and then.
+
+    The trees were bred on these rows, so a typical row gets odds no higher than their number.
+    """
     scores = decision.scores(rows.X)
     scores -= scores.max(axis=1, keepdims=True)
-    unit = 1 / (float(np.median(np.ptp(scores, axis=1))) or 1.0)
+    unit = 1 / (-float(np.median(np.sort(scores)[:, -2])) or 1.0)
     doubt, own = 1 / (len(rows.codes) + 2), (np.arange(len(scores)), rows.codes)
 
     def loss(power: float) -> float:
@@ -161,5 +166,5 @@ def _likeliest_sharpness(decision: Decision, rows: Labelled) -> float:
         logs = np.log((1 - doubt) * chances / chances.sum(axis=1, keepdims=True) + doubt**2)
         return float(-rows.weights @ ((1 - doubt) * logs[own] + doubt * logs.mean(axis=1)))
 
-    best = minimize_scalar(loss, bounds=_SHARPNESS_RANGE, method="bounded")
+    best = minimize_scalar(loss, bounds=(_BLUNTEST, np.log(-np.log(doubt))), method="bounded")
     return max(float(f"{np.exp(best.x) * unit:.3g}"), float(np.finfo(float).tiny))

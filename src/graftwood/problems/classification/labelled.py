@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from graftwood.models.classifying import Decision
-from graftwood.problems.regression.rows import Rows
+from graftwood.problems.regression.rows import effective_count
 from graftwood.runtime.arrays import Floats, Integers
 
 
@@ -22,9 +22,14 @@ class Labelled(NamedTuple):
         """Each class's share of the weight."""
         return np.bincount(self.codes, self.weights, self.classes) / self.weights.sum()
 
+    @property
+    def members(self) -> Floats:
+        """By row and class, 1 where the row is of that class."""
+        return np.equal.outer(self.codes, range(self.classes)).astype(float)
+
     def counted(self) -> Self:
         """With weights that add up to the number of equal rows that would say as much."""
-        count = Rows(self.X, self.weights, self.weights).effective_count
+        count = effective_count(self.weights)
         return self._replace(weights=self.weights * (count / self.weights.sum()))
 
     def log_loss(self, decision: Decision) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 
 from graftwood.formulas.evaluating import evaluate
 from graftwood.formulas.formula import Formula
-from graftwood.formulas.nodes import Node, Variable, default_names
+from graftwood.formulas.nodes import Nodes, Variable, default_names
 from graftwood.problems.classification.labelled import Labelled
 from graftwood.problems.regression.choosing import bends
 from graftwood.problems.regression.rows import Rows
@@ -15,10 +15,7 @@ from graftwood.problems.regression.safety import Box, Probes
 from graftwood.problems.regression.seeds import relevance, simple_terms
 from graftwood.runtime.arrays import Floats
 
-Nodes = tuple[Node, ...]
-
 _MOST_COLUMNS, _MOST_CURVED, _MOST_PAIRED, _ROOM_FOR_EVOLVED = 500, 40, 16, 100
-_RANKING_ROWS = 2000
 # A term whose deviation is a smaller share of its size is lost in rounding.
 _LEAST_VARIATION, _LARGEST = 1e-5, 1e30
 
@@ -28,6 +25,8 @@ _WEIGHT_PRICE, _BEND_PRICE, _CONSTANT_PRICE, _COLUMN_PRICE = 1.5, 7.0, 3.0, 2.0
 _CROWD, _CROWD_SHARE = 30, 4.0
 # On this many rows prices are doubled, since any gain would pay for a term that nobody needs.
 _MANY_ROWS = 10_000
+# On fewer rows than this, even a perfect column could not pay its full price.
+_TINY_TABLE = 20
 # A rough gain leaves out the prior but for this much, and is worth a fit at this share of a price.
 _STEADYING, _HOPE = 0.3, 0.6
 
@@ -44,17 +43,27 @@ class Term:
 
 
 class Pool:
-    """The simple terms stay. Of the evolved ones, the oldest gives way to a new one."""
+    """The simple terms stay. Of the evolved ones, the oldest gives way to a new one.
+
+    ``some`` of the rows serve to rank the columns and to make probes from.
+    """
 
     def __init__(
-        self, rows: Labelled, functions: tuple[str, ...], box: Box, random: np.random.Generator
+        self,
+        rows: Labelled,
+        some: Labelled,
+        functions: tuple[str, ...],
+        box: Box,
+        random: np.random.Generator,
     ) -> None:
         self._X, (count, width) = np.asfortranarray(rows.X), rows.X.shape
         self.names = default_names(width)
-        self._probes = Probes(Rows(rows.X, rows.codes.astype(float), rows.weights), random, box)
+        self._probes = Probes(Rows(some.X, some.members[:, 0], some.weights), random, box)
         self._crowd_price = _CROWD_SHARE * max(math.log(width / _CROWD), 0)
+        self._weight_price = _WEIGHT_PRICE * min(count / _TINY_TABLE, 1)
         self.inflation: float = 1 + count / _MANY_ROWS
-        columns = _ranked_columns(rows.sample(_RANKING_ROWS, random))
+        ranked = np.argsort(-relevance(some.X, some.members), kind="stable")[:_MOST_COLUMNS]
+        columns: list[Nodes] = [(Variable(at),) for at in ranked.tolist()]
         simple = simple_terms(columns[:_MOST_CURVED], columns[:_MOST_PAIRED], self._X, functions)
         terms = list(filter(None, map(self.term, [*columns, *simple])))
         self.terms: list[Term] = []
@@ -77,7 +86,7 @@ class Pool:
     def _price(self, nodes: Nodes) -> float:
         variables = sum(isinstance(node, Variable) for node in nodes)
         return self.inflation * (
-            _WEIGHT_PRICE
+            self._weight_price
             + _BEND_PRICE * bends(Formula(nodes, self.names))
             + _CONSTANT_PRICE * sum(isinstance(node, float) for node in nodes)
             + _COLUMN_PRICE * (variables - 1)
@@ -120,8 +129,3 @@ class Pool:
             if len(found) == most:
                 break
         return found
-
-
-def _ranked_columns(rows: Labelled) -> list[Nodes]:
-    scores = sum(relevance(rows.X, 1.0 * (rows.codes == code)) for code in np.unique(rows.codes))
-    return [(Variable(int(at)),) for at in np.argsort(-scores, kind="stable")[:_MOST_COLUMNS]]

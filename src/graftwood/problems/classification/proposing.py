@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graftwood.formulas.formula import Formula
-from graftwood.formulas.nodes import Node, function_names, terms_of, unweighted
+from graftwood.formulas.nodes import Nodes, function_names, terms_of, unweighted
 from graftwood.formulas.simplifying import Simplify
 from graftwood.problems.classification.logistic import Contest
 from graftwood.problems.classification.pool import Pool, Term
@@ -25,14 +25,12 @@ from graftwood.search.evolution import Evolution
 from graftwood.trees.dataset import Dataset
 from graftwood.trees.population import nodes_of, plant_sums
 
-Nodes = tuple[Node, ...]
-
 MOST_NODES = 64
 # The terms that are evolved together have up to this many nodes, and may print as so many more.
 _BLOCK, _LEAD, _LEAST_LIMIT = 30, 12, 20
 _TRIAL_ROWS, _SEARCH_ROWS = 384, 2048
 _LONGEST_STEP, _LEAST_CURVATURE = 4.0, 1e-6
-_BEND_PRICE, _NODE_PRICE, _PROPOSALS = 3.0, 1.0, 3
+_BEND_PRICE, _NODE_PRICE, _LEAST_MISFIT, _PROPOSALS = 3.0, 1.0, 60.0, 3
 
 
 class Workshop(NamedTuple):
@@ -41,6 +39,7 @@ class Workshop(NamedTuple):
     inputs: Floats
     functions: tuple[str, ...]
     pool: Pool
+    shared: Shared
     simplify: Simplify
     workers: Workers
     random: np.random.Generator
@@ -49,7 +48,7 @@ class Workshop(NamedTuple):
 class Proposer:
     """An island that lives for a few steps, on some of one class's terms."""
 
-    def __init__(self, shop: Workshop, shared: Shared, contest: Contest, score: Score) -> None:
+    def __init__(self, shop: Workshop, contest: Contest, score: Score) -> None:
         self._shop, self._score, self._made = shop, score, dict[Nodes, Term | None]()
         self._is_free = _block(score, shop.random)
         block = [
@@ -62,8 +61,8 @@ class Proposer:
         trial = search.trial(_TRIAL_ROWS, shop.random)
         data = {rows: _dataset(rows) for rows in {search, trial}}
         self._weight, misfit = float(second.sum()), float(first @ (first / second))
-        bend_cost = shop.pool.inflation * _BEND_PRICE / max(misfit, _BEND_PRICE * _LEAST_LIMIT)
-        problem = SumsOfTerms(data[search], data[trial], None, shared, bend_cost)
+        bend_cost = shop.pool.inflation * _BEND_PRICE / max(misfit, _LEAST_MISFIT)
+        problem = SumsOfTerms(data[search], data[trial], None, shop.shared, bend_cost)
         problem.size_limit = max(sum(len(nodes) + 3 for nodes in block) + _LEAD, _LEAST_LIMIT)
         problem.make_room(problem.size_limit)
         self.evolution = Evolution(problem, int(shop.random.integers(2**63)), shop.workers, 1)

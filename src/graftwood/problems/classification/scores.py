@@ -11,7 +11,7 @@ from graftwood.runtime.arrays import Floats
 
 _TRIES = 3
 # Weak terms are cheap, since many of them add up. This keeps them out where there is only noise.
-_FIRST_TERM_PRICE = 5.0
+_FIRST_TERM_PRICE, _FIRST_PRICE_PER_ROW = 5.0, 0.05
 
 
 class Score(NamedTuple):
@@ -65,4 +65,5 @@ def constant_score(offset: float, count: int) -> Score:
 
 
 def _price(terms: Sequence[Term]) -> float:
-    return _FIRST_TERM_PRICE * bool(terms) + sum(term.price for term in terms)
+    first = min(_FIRST_TERM_PRICE, _FIRST_PRICE_PER_ROW * len(terms[0].outputs)) if terms else 0
+    return first + sum(term.price for term in terms)

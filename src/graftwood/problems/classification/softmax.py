@@ -1,7 +1,6 @@
 """The default strategy: a sum of terms for each class, fitted together under a softmax."""
 
-from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from functools import cache
 from itertools import cycle
 from typing import Any, NamedTuple
@@ -10,15 +9,16 @@ import numpy as np
 
 from graftwood.fitting.rounding import with_digits
 from graftwood.formulas.formula import Formula
-from graftwood.formulas.nodes import Node, summed
+from graftwood.formulas.nodes import Node, Variable, summed
 from graftwood.models.classifying import Decision
 from graftwood.primitives.catalogue import PRIMITIVES
 from graftwood.problems.classification.fronts import Front, front_with
 from graftwood.problems.classification.labelled import Labelled
-from graftwood.problems.classification.logistic import Contest
+from graftwood.problems.classification.lines import winning_line
 from graftwood.problems.classification.pool import Pool
 from graftwood.problems.classification.proposing import MOST_NODES, Proposer, Workshop
-from graftwood.problems.classification.scores import Score, constant_score
+from graftwood.problems.classification.scores import Score
+from graftwood.problems.classification.standings import Standings, deviance
 from graftwood.problems.regression.rescaling import Rescaling
 from graftwood.problems.regression.safety import Box
 from graftwood.problems.regression.terms import Shared
@@ -28,7 +28,8 @@ from graftwood.runtime.threads import Workers
 from graftwood.search.evolution import BATCH
 from graftwood.search.running import StopReason
 
-_MOST_ROWS, _ROUNDING_ROWS, _LEAST_SHARE = 12_000, 2000, 1e-12
+# Few rows are enough to rank the columns and to round the constants.
+_MOST_ROWS, _FEW_ROWS = 12_000, 2000
 _STEPS_PER_VISIT, _ADDITIONS_PER_VISIT = 6, 2
 # Trying the whole pool counts as this many evaluations.
 _POOL_EFFORT = 200
@@ -50,37 +51,23 @@ class _Stage(NamedTuple):
 
 
 class Softmax:
-    """The classes take turns to gain terms from the pool, and to evolve new ones.
-
-    Of two classes, the first keeps a score of zero.
-    """
+    """The classes take turns to gain terms from the pool, and to evolve new ones."""
 
     LOSS = "log_loss"
 
     def __init__(
         self, rows: Labelled, names: tuple[str, ...], settings: Settings, workers: Workers
     ) -> None:
-        random, self._names, self._settings = settings.random(), names, settings
-        self._whole, self._sample = rows, rows.sample(_MOST_ROWS, random).counted()
+        self._names, self._settings, self._random = names, settings, settings.random()
+        self._whole, self._sample = rows, rows.sample(_MOST_ROWS, self._random).counted()
         self._rescaling = Rescaling(self._sample.X, keep_units=False)
         self._rows = self._sample._replace(X=self._rescaling.inputs(self._sample.X))
         self._simplify, self._size_of = settings.simplifier(rows.X), cache(self._printed_size)
-        self.evaluations, self._most, self._idle_visits = 0, BATCH, 0
-        offsets = np.log(np.maximum(rows.shares, _LEAST_SHARE))
-        count = len(self._rows.codes)
-        self._scores = [constant_score(offset, count) for offset in offsets - offsets[0]]
-        self._values = np.array([score.fit.scores for score in self._scores])
-        self._stages = dict[int, _Stage]()
+        self._standings, self._stages = Standings(self._rows, self._fits), dict[int, _Stage]()
         self._keep()
-        self._work: Iterator[int] = iter(())
-        self._is_over = not self._rows.X.size or len(np.unique(rows.codes)) < 2
-        if not self._is_over:
-            functions = tuple(sorted({"add", "sub", "mul", *settings.functions}))
-            X, ends = self._rows.X, np.array([rows.X.min(axis=0), rows.X.max(axis=0)])
-            box = Box(np.r_[X, self._rescaling.inputs(ends)], random)
-            pool = Pool(self._rows, functions, box, random)
-            self._shop = Workshop(X, functions, pool, settings.simplifier(X), workers, random)
-            self._work = self._visits()
+        self.evaluations, self._most = 0, BATCH
+        self._is_over = not (self._rows.X.size and self._standings.movers)
+        self._work = iter(()) if self._is_over else self._search(self._workshop(workers))
 
     def step(self, most: float) -> None:
         self._most = int(min(most, BATCH))
@@ -106,66 +93,70 @@ class Softmax:
     def _written(self, stage: _Stage) -> Decision:
         """The shortest score gives up its offset, since only differences count."""
         (shift,) = min(stage.sums, key=len)[0]
-        X = self._sample.X[:: 1 + len(self._sample.X) // _ROUNDING_ROWS]
+        X = self._sample.X[:: 1 + len(self._sample.X) // _FEW_ROWS]
         sums = (((offset - shift,), *terms) for (offset,), *terms in stage.sums)
         formulas = tuple(_rounded(self._for_users(terms), X) for terms in sums)
         return Decision(formulas, self._whole.log_loss(Decision(formulas, 0.0)))
 
-    def _visits(self) -> Iterator[int]:
-        """Yields the number of candidates tried, after each short piece of work."""
-        codes = np.flatnonzero(self._rows.shares).tolist()
-        codes = codes[1:] if len(codes) == 2 else codes
-        shop, shared = self._shop, dict[int, Shared]()
-        waiting = deque(codes)
-        while waiting:
-            if self._grow(code := waiting.popleft()):
-                waiting.append(code)
-            yield _POOL_EFFORT
-        for code in cycle(codes):
-            if self._idle_visits > _PATIENCE + 2 * len(codes):
-                return
-            if code not in shared:
-                y = 1.0 * (self._rows.codes == code)
-                shared[code] = Shared(
-                    shop.functions, shop.inputs, y, MOST_NODES, shop.workers.count
-                )
-            yield from self._visit(code, shared[code])
+    def _workshop(self, workers: Workers) -> Workshop:
+        functions = tuple(sorted({"add", "sub", "mul", *self._settings.functions}))
+        X, whole, random = self._rows.X, self._whole.X, self._random
+        ends = self._rescaling.inputs(np.array([whole.min(axis=0), whole.max(axis=0)]))
+        some = self._rows.sample(_FEW_ROWS, random)
+        shared = Shared(functions, some.X, some.members, MOST_NODES, workers.count)
+        pool = Pool(self._rows, some, functions, Box(np.r_[some.X, ends], random), random)
+        return Workshop(X, functions, pool, shared, self._settings.simplifier(X), workers, random)
 
-    def _visit(self, code: int, shared: Shared) -> Iterator[int]:
-        contest, before = self._refit(code)
-        proposer, best = Proposer(self._shop, shared, contest, before), before
+    def _search(self, shop: Workshop) -> Iterator[int]:
+        """Yields the number of candidates tried, after each short piece of work."""
+        for _ in self._standings.growing(shop.pool):
+            self._keep()
+            yield _POOL_EFFORT
+        limits = self._fits, self._settings.max_size
+        for line in winning_line(self._rows, shop.pool, *limits, self._random):
+            if line is not None and (stage := self._stage_of(line)).size <= self._settings.max_size:
+                self._latest = stage
+                return
+            yield 1
+        idle_visits, movers = 0, self._standings.movers
+        for code in cycle(movers):
+            gain = yield from self._visit(code, shop)
+            idle_visits = 0 if gain > _LEAST_GAIN else idle_visits + 1
+            if idle_visits > _PATIENCE + 2 * len(movers):
+                return
+
+    def _visit(self, code: int, shop: Workshop) -> Generator[int, None, float]:
+        """Evolve some of a class's terms, and give the fall in its cost."""
+        standings = self._standings
+        contest, before = standings.refitted(code)
+        proposer, best = Proposer(shop, contest, before), before
         for _ in range(_STEPS_PER_VISIT):
             proposer.evolution.step(self._most)
             yield self._most
         for terms, weights in proposer.proposals():
             other = best.unless_beaten(contest, terms, weights)
-            best = other if self._fits(code, other) else best
-        self._set(code, best.pruned(contest))
+            best = other if standings.has_room(code, other) else best
+        standings.set(code, best.pruned(contest))
         for _ in range(_ADDITIONS_PER_VISIT):
-            if not self._grow(code):
+            if not standings.grow(code, shop.pool):
                 break
-        has_gained = self._scores[code].cost < before.cost - _LEAST_GAIN
-        self._idle_visits = 0 if has_gained else self._idle_visits + 1
-        yield _POOL_EFFORT
-
-    def _grow(self, code: int) -> bool:
-        contest, score = self._refit(code)
-        grown = score.grown(contest, self._shop.pool, lambda other: self._fits(code, other))
-        self._set(code, grown.pruned(contest))
-        return grown is not score
-
-    def _refit(self, code: int) -> tuple[Contest, Score]:
-        rivals = _log_total(np.delete(self._values, code, axis=0))
-        contest = Contest(1.0 * (self._rows.codes == code), rivals, self._rows.weights)
-        self._scores[code] = self._scores[code].refitted(contest)
-        return contest, self._scores[code]
-
-    def _set(self, code: int, score: Score) -> None:
-        self._scores[code], self._values[code] = score, score.fit.scores
         self._keep()
+        yield _POOL_EFFORT
+        return before.cost - standings.scores[code].cost
 
-    def _fits(self, code: int, score: Score) -> bool:
-        scores = [*self._scores[:code], score, *self._scores[code + 1 :]]
+    def _stage_of(self, line: Floats) -> _Stage:
+        sums = tuple(
+            (
+                (offset,),
+                *((_MUL, weight, Variable(at)) for at, weight in enumerate(weights) if weight),
+            )
+            for offset, *weights in line.tolist()
+        )
+        values = line[:, :1] + line[:, 1:] @ self._rows.X.T
+        size = sum(self._for_users(terms).size for terms in sums)
+        return _Stage(sums, size, deviance(values, self._rows))
+
+    def _fits(self, scores: list[Score]) -> bool:
         return self._size(scores) <= self._settings.max_size
 
     def _size(self, scores: list[Score]) -> int:
@@ -179,18 +170,10 @@ class Softmax:
         return self._simplify(Formula(self._rescaling.undo(summed(terms)), self._names))
 
     def _keep(self) -> None:
-        own = np.take_along_axis(self._values, self._rows.codes[None], axis=0)[0]
-        deviance = 2 * float(self._rows.weights @ (_log_total(self._values) - own))
-        size = self._size(self._scores)
-        self._latest = _Stage(tuple(map(_sum_of, self._scores)), size, deviance)
-        if size not in self._stages or deviance < self._stages[size].deviance:
+        scores, misfit = self._standings.scores, deviance(self._standings.values, self._rows)
+        self._latest = _Stage(tuple(map(_sum_of, scores)), size := self._size(scores), misfit)
+        if size not in self._stages or misfit < self._stages[size].deviance:
             self._stages[size] = self._latest
-
-
-def _log_total(scores: Floats) -> Floats:
-    """The logarithm of the sum of the classes' exponentials."""
-    highest = scores.max(axis=0)
-    return np.asarray(highest + np.log(np.exp(scores - highest).sum(axis=0)))
 
 
 def _sum_of(score: Score) -> Sum:

@@ -12,11 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from graftwood.formulas.formula import Formula
-from graftwood.formulas.nodes import Node, Variable
+from graftwood.formulas.nodes import Nodes, Variable
 from graftwood.primitives.catalogue import PRIMITIVES
 from graftwood.runtime.arrays import Floats
-
-Nodes = tuple[Node, ...]
 
 _NUDGE = 1e-6
 # How far the derivatives may be from a symmetry, as a share of themselves, in the median row.

@@ -11,10 +11,8 @@ import numpy as np
 
 from graftwood.formulas.evaluating import evaluate
 from graftwood.formulas.formula import Formula
-from graftwood.formulas.nodes import Node, function_names
+from graftwood.formulas.nodes import Nodes, function_names
 from graftwood.problems.regression.rows import Rows
-
-Nodes = tuple[Node, ...]
 
 _RATES = np.geomspace(0.1, 20, 16).tolist()
 _EXPONENTS = [*np.arange(0.25, 2, 0.25).tolist(), *map(float, range(2, 15))]

@@ -38,13 +38,7 @@ class Rows:
 
     @cached_property
     def effective_count(self) -> float:
-        """How many equal rows would say as much (Kish, 1965).
-
-        A few very precise rows do not silence the rest, so the heaviest are counted as the next.
-        """
-        place = -1 - min(_HEAVIEST_ROWS, len(self.y) // 4)
-        weights = np.minimum(self.weights, np.partition(self.weights, place)[place])
-        return float(weights.sum() ** 2 / np.square(weights).sum())
+        return effective_count(self.weights)
 
     @cached_property
     def pull(self) -> Floats:
@@ -109,6 +103,16 @@ class Rows:
     def trial(self, count: int, random: np.random.Generator) -> Self:
         """A sample, unless it would leave out too few rows for fitting twice to pay."""
         return self.sample(count, random) if len(self.y) > _WORTH_A_TRIAL * count else self
+
+
+def effective_count(weights: Floats) -> float:
+    """How many equal rows would say as much (Kish, 1965).
+
+    A few very precise rows do not silence the rest, so the heaviest are counted as the next.
+    """
+    place = -1 - min(_HEAVIEST_ROWS, len(weights) // 4)
+    weights = np.minimum(weights, np.partition(weights, place)[place])
+    return float(weights.sum() ** 2 / np.square(weights).sum())
 
 
 class Samples(NamedTuple):

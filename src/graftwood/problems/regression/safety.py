@@ -1,5 +1,7 @@
 """Finding poles and blow-ups that the rows miss, by trying a formula on rows that are made up."""
 
+import math
+
 import numpy as np
 
 from graftwood.formulas.formula import Formula
@@ -23,9 +25,12 @@ _FLAG, _MOST_LEVELS, _ROWS_PER_LEVEL, _INSPECTED = 2, 8, 3, 384
 _WILD, _ROWS_TO_DOUBLE, _MOST_WILD, _WILDER_TERMS = 0.3, 120, 2.0, 3.0
 # An unsafe formula is judged as if its loss were this much larger. A law that fits down to the
 # noise is far better than that, and so keeps a pole or a domain edge of its own.
-_LEAST_PENALTY, _PENALTY_COST = 1.3, 40.0
+_LEAST_PENALTY, _PENALTY_COST, _FEWEST_ROWS = 1.3, 40.0, 20
 # A formula that leaves this much of the variance is no law, and must keep clear of its edges.
 _NO_LAW, _MARGIN = 0.03, 0.1
+# Under heavy noise a safe approximation fits as closely as the law. So a small formula that many
+# rows bear out keeps its edge, and pays only this much if a probe goes over it.
+_LAW_SIZE, _LAW_SHARE, _LAW_ROWS, _LAW_PENALTY_COST = 30, 0.3, 500, 15.0
 
 
 class Box:
@@ -70,12 +75,16 @@ class Probes:
         self._box = box
         self._wild = min(_WILD * (1 + n / _ROWS_TO_DOUBLE), _MOST_WILD)
         self._bounds = self._widened(rows.y)
-        self._penalty = max(_LEAST_PENALTY, float(np.exp(_PENALTY_COST / max(n, 20))))
+        self._count = n
 
-    def factor(self, formula: Formula, share: float) -> float:
+    def factor(self, formula: Formula, size: int, share: float) -> float:
         """What to multiply the loss by, of a formula that leaves this share of the variance."""
-        margin = _MARGIN * (share > _NO_LAW)
-        return 1.0 if self._is_safe(formula, self._bounds, margin) else self._penalty
+        may_be_a_law = size <= _LAW_SIZE and share < _LAW_SHARE and self._count >= _LAW_ROWS
+        if self._is_safe(formula, self._bounds, _MARGIN * (share > _NO_LAW and not may_be_a_law)):
+            return 1.0
+        if may_be_a_law and (self._box is None or self._box.holds(formula)):
+            return math.exp(_LAW_PENALTY_COST / self._count)
+        return max(_LEAST_PENALTY, math.exp(_PENALTY_COST / max(self._count, _FEWEST_ROWS)))
 
     def admits(self, term: Formula, outputs: Floats) -> bool:
         """Whether a part of a model is safe, given its outputs on the real rows."""

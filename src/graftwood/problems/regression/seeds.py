@@ -7,12 +7,10 @@ import numpy as np
 from scipy.stats import rankdata
 
 from graftwood.formulas.evaluating import evaluate
-from graftwood.formulas.nodes import Node, Variable, function_names
+from graftwood.formulas.nodes import Nodes, Variable, function_names
 from graftwood.primitives.catalogue import PRIMITIVES
 from graftwood.problems.regression.rows import Rows
 from graftwood.runtime.arrays import Floats
-
-Nodes = tuple[Node, ...]
 
 MOST_TERMS = 24
 _MOST_COLUMNS, _MOST_PAIRED = 200, 10
@@ -39,17 +37,19 @@ def relevance(X: Floats, y: Floats) -> Floats:
     """How much of the target's ranks each column, or its distance from its mean, explains.
 
     A factor that takes both signs shows only in the target's own distance from its middle.
+    If ``y`` has several columns, the one that is best explained counts.
     """
-    ranks = rankdata(y) - (len(y) + 1) / 2
+    ranks = rankdata(y.reshape(len(y), -1), axis=0) - (len(y) + 1) / 2
     centred = X - X.mean(axis=0)
     far, far_ranks = (np.abs(each) - np.abs(each).mean(axis=0) for each in (centred, ranks))
     pairs = (ranks, centred), (ranks, far), (far_ranks, far)
-    return np.asarray(sum(_squared_correlations(*pair) for pair in pairs))
+    return np.asarray(np.sum([squared_correlations(*pair) for pair in pairs], axis=0).max(axis=0))
 
 
-def _squared_correlations(y: Floats, X: Floats) -> Floats:
-    spreads = np.einsum("ij,ij->j", X, X) * (y @ y)
-    return np.asarray(np.square(y @ X) / np.maximum(spreads, 1e-300))
+def squared_correlations(Y: Floats, X: Floats) -> Floats:
+    """Of each centred column of ``Y`` with each of ``X``."""
+    spreads = np.outer(np.einsum("ij,ij->j", Y, Y), np.einsum("ij,ij->j", X, X))
+    return np.asarray(np.square(Y.T @ X) / np.maximum(spreads, 1e-300))
 
 
 def simple_terms(

@@ -60,7 +60,7 @@ class Shortlist:
         cost = self.judge.cost(formula, loss, size)
         if loss >= held and cost >= bar and self.favourites:
             return cost
-        if (factor := self.probes.factor(formula, self.samples.search.share(loss))) > 1:
+        if (factor := self.probes.factor(formula, size, self.samples.search.share(loss))) > 1:
             if self._is_final:
                 loss = max(loss, loss_without_memory(formula, self.samples.search))
             cost = self.judge.cost(formula, loss * factor, size)

@@ -66,7 +66,7 @@ class Shared:
     ) -> None:
         self.grammar = _grammar(functions, _column_chances(inputs, y))
         self.mix = Mix(running_chances(_MOVES), _CROSSOVER, _LARGEST_GROWN, max_size, _GENTLE)
-        sample = Dataset(inputs[:1], y[:1] * 0, dtype=np.float32)
+        sample = Dataset(inputs[:1], [0], dtype=np.float32)
         self.fitters = [fitter_for(sample, max_size, MOST_TERMS) for _ in range(threads)]
 
 
