@@ -1,4 +1,6 @@
-"""The formulas that are one cut smaller than a given one."""
+"""The formulas that are one cut smaller than a given one, or one power apart."""
+
+from collections.abc import Collection
 
 import numpy as np
 
@@ -9,7 +11,7 @@ from graftwood.primitives.record import Primitive
 from graftwood.runtime.arrays import Floats
 
 _NEARLY_ONE = 0.08
-_SUB, _NEG = PRIMITIVES["sub"], PRIMITIVES["neg"]
+_ADD, _SUB, _MUL, _DIV, _NEG = (PRIMITIVES[n] for n in ("add", "sub", "mul", "div", "neg"))
 
 
 def cuts(formula: Formula, X: Floats) -> list[Formula]:
@@ -30,9 +32,21 @@ def cuts(formula: Formula, X: Floats) -> list[Formula]:
     return [Formula(cut, formula.names) for cut in found]
 
 
+def repowered(formula: Formula, functions: Collection[str]) -> list[Formula]:
+    """Replace one sum that is a factor or a divisor by its root, or by its square."""
+    nodes, sizes = formula.nodes, subtree_sizes(formula.nodes)
+    products = (at for at, node in enumerate(nodes) if node in (_MUL, _DIV))
+    factors = (place for at in products for place in (at + 1, at + 1 + sizes[at + 1]))
+    sums = [at for at in factors if nodes[at] in (_ADD, _SUB)]
+    powers = [PRIMITIVES[name] for name in ("sqrt", "square") if name in functions]
+    return [
+        Formula((*nodes[:at], power, *nodes[at:]), formula.names) for at in sums for power in powers
+    ]
+
+
 def _is_real_scale(nodes: tuple[Node, ...], sizes: list[int], at: int) -> bool:
     """On noisy rows any coefficient could pass for 1, which would tie the answer to the units."""
-    if nodes[at] is not PRIMITIVES["mul"] and nodes[at] is not PRIMITIVES["div"]:
+    if nodes[at] not in (_MUL, _DIV):
         return False
     sides = nodes[at + 1], nodes[at + 1 + sizes[at + 1]]
     return any(isinstance(side, float) and abs(side - 1) > _NEARLY_ONE for side in sides)

@@ -323,3 +323,10 @@ def test_a_robust_loss_at_the_ends_of_the_range(loss, factor):
 def test_a_wide_target_that_nothing_explains_gets_its_mean():
     y = 10 ** (3 * noise())
     assert fit(X, y, budget=20_000).loss_ == "mse"
+
+
+def test_a_law_keeps_its_root_under_heavy_noise():
+    mass, speed, light = (table := inputs(2000) * [2, 0.5, 3.5] + [-1, 0.5, -0.5]).T
+    y = mass * speed / np.sqrt(1 - (speed / light) ** 2)
+    model = fit(table, y + 0.05 * noise(2000), budget=150_000)
+    assert model.predict([[1, 2.9, 3]])[0] == pytest.approx(11.33, rel=0.1)

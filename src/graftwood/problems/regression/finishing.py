@@ -1,9 +1,9 @@
 """From the search's shortlist to the front that users see, in float64 on their own scale."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 
-from graftwood.fitting.pruning import cuts
+from graftwood.fitting.pruning import cuts, repowered
 from graftwood.formulas.formula import Formula
 from graftwood.formulas.simplifying import Simplify
 from graftwood.models.model import FrontRow
@@ -42,7 +42,7 @@ class Finisher:
         self._settler = Settler(self.kept, simplify, max_size, used)
         self.kept.consider(self._mean, 1)
 
-    def finish(self, polished: Iterable[Formula]) -> tuple[Front, int]:
+    def finish(self, polished: Iterable[Formula], functions: Collection[str]) -> tuple[Front, int]:
         """The front by size, and the position of the chosen row."""
         for formula in polished:
             self.kept.consider(formula, formula.size)
@@ -53,6 +53,11 @@ class Finisher:
         while others and others[0].formula.columns and not self.kept.best.formula.columns:
             self.offer(others.pop(0).formula)
         self.prune_best(_FIRST_PRUNING)
+        # Under noise, 1/(2 - x) can pass for 1/sqrt(1 - x), whose constants are simpler.
+        if self.kept.best.size <= _LARGEST_PRUNED:
+            for formula in repowered(self.kept.best.formula, functions):
+                if self._used() < _OFFERING:
+                    self.offer(formula)
         for entrant in _spread(others):
             if self._used() < _OFFERING:
                 passes = _MANY_PASSES if entrant in favourites else _FEW_PASSES

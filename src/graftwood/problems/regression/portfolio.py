@@ -26,6 +26,10 @@ _HEAD_START, _STEPS_BETWEEN_REVIEWS, _STEPS_BETWEEN_FRAMES = 8, 5, 24
 # main island has nothing more to gain, it does below _VERY_NOISY, given rows enough to tell.
 _FAINT, _NOISY, _VERY_NOISY, _ROWS_TO_TELL = 1e-5, 0.03, 0.3, 300
 LARGEST_LAW = 45
+# A main island can gain a little for ever by growing, so it is waited for only this many steps.
+_LONGEST_WAIT = 72
+# The best loss is steady if it is still this share of what it was so many frames ago.
+_STEADY, _LOOK_BACK = 0.8, 2
 # Large formulas approximate anything, which hides a law. So the scouts take these limits in turn.
 _SIZE_LIMITS = (28, 40, 22)
 # Coefficients that turn out to be 1 and offsets that turn out to be 0 are not printed, so the
@@ -61,6 +65,7 @@ class Portfolio:
         self._has_stalled, self._unexplained, self._steps = False, 1.0, 0
         self._law_size = self._last_step = math.inf
         self._seats: list[_Seat] = []
+        self._earlier = [math.inf] * _LOOK_BACK
         self._scouts = Scouts(shortlists[-1], setting)
         space = Space(None, shortlists[0].samples.search, setting, keep_units=False)
         for shortlist in shortlists:
@@ -107,8 +112,12 @@ class Portfolio:
                 self._last_step = self._steps + _STEPS_PER_NODE * (law.size - _PLAIN_LAW)
 
     @property
+    def _has_waited(self) -> bool:
+        return self._has_stalled or self._steps >= _LONGEST_WAIT
+
+    @property
     def _seeks_a_law(self) -> bool:
-        can_tell = self._has_stalled and self._shortlists[0].judge.count >= _ROWS_TO_TELL
+        can_tell = self._has_waited and self._shortlists[0].judge.count >= _ROWS_TO_TELL
         return self._unexplained < (_VERY_NOISY if can_tell else _NOISY)
 
     def _open_main(self, space: Space, shortlist: Shortlist) -> None:
@@ -127,13 +136,15 @@ class Portfolio:
         self._seats += [_Seat(island, False, turn) for island in islands]
 
     def _redirect_scouts(self) -> None:
-        # If a small formula has stopped gaining, what it leaves is noise.
         best, rows = self._shortlists[-1].best, self._shortlists[-1].samples.search
-        is_law = best.size <= LARGEST_LAW and best.loss < _VERY_NOISY * rows.variance
-        is_at_noise = self._has_stalled and is_law and self._unexplained > _FAINT
-        if is_at_noise and not self._scouts.is_anchored:
+        share = rows.share(best.loss)
+        # If a formula has nearly stopped gaining, what it leaves is noise, until it gains again.
+        is_at_noise = _FAINT < share < _VERY_NOISY and share > _STEADY * self._earlier[0]
+        self._earlier = [*self._earlier[1:], share]
+        anchor = self._scouts.anchor_share
+        if (is_at_noise and anchor is None) or (anchor is not None and share < anchor / 2):
             self._dismiss(lambda seat: not seat.is_main)
-            self._scouts.anchor()
+            self._scouts.anchor(share if is_at_noise else None)
             self._open_scouts(None)
         if frame := self._scouts.new_frame():
             self._dismiss(lambda seat: seat.island.space.frame not in (None, *self._scouts.frames))

@@ -25,18 +25,18 @@ class Scouts:
     def __init__(self, shortlist: Shortlist, setting: Setting) -> None:
         self._shortlist, self._setting = shortlist, setting
         self.frames: list[Frame] = []
-        self.is_anchored = False
+        self.anchor_share: float | None = None
         self._approximation: Formula | None = None
 
-    def anchor(self) -> None:
-        """From now on, take what the best formula leaves for noise."""
-        self.is_anchored, self.frames, self._approximation = True, [], None
+    def anchor(self, share: float | None) -> None:
+        """From now on, take this share that the best formula leaves for noise, or take none."""
+        self.anchor_share, self.frames, self._approximation = share, [], None
 
     def islands(self, frame: Frame | None, is_noisy: bool, size_limit: int) -> list[Island]:
         search = self._rows()
         trial = search.trial(_TRIAL_ROWS, np.random.default_rng(self._setting.next_seed()))
         space = Space(frame, search, self._setting, keep_units=True)
-        rows = space.both(search if is_noisy or self.is_anchored else trial, trial)
+        rows = space.both(search if is_noisy or self.anchor_share else trial, trial)
         views = usable_views(rows[0], self._setting.functions)
         if frame is None and np.ptp(search.y) < _NEARLY_CONSTANT * np.abs(search.y).max():
             views = views[:1]
@@ -63,7 +63,7 @@ class Scouts:
     def _rows(self) -> Rows:
         rows = self._shortlist.samples.search
         emphasis, expected = rows.emphasis, None
-        if self.is_anchored:
+        if self.anchor_share:
             expected = self._shortlist.best.formula.evaluate(rows.X)
         elif self._shortlist.criterion.name == "mse":
             # Through a link, plain squared errors would leave a few rows with all the weight.

@@ -144,7 +144,7 @@ class Search:
         shortlist = self._likeliest()
         is_frugal = not self.is_solved and shortlist.best.size > LARGEST_LAW
         finisher = Finisher(shortlist, self._simplify, self._settings.max_size, used, is_frugal)
-        return *finisher.finish(self._checked), shortlist.criterion
+        return *finisher.finish(self._checked, self._settings.functions), shortlist.criterion
 
     def _shortlist(self, criterion: Criterion, formula: Formula) -> Shortlist:
         samples = self._samples.emphasised(lambda rows: criterion.emphasis(rows, formula))

@@ -50,9 +50,9 @@ _ARCSINE = Link(
 _LINKS = (
     PLAIN,
     _EXPONENTIAL,
-    Link(_tree("1/s"), np.reciprocal, np.square),
+    Link(_tree("1/s"), np.reciprocal, lambda y: -(y**2)),
     Link(_tree("sqrt(s)"), lambda y: np.sqrt(y) ** 4, lambda y: 0.5 / y),
-    Link(_tree("1/sqrt(s)"), lambda y: np.sqrt(y) ** -4, lambda y: 0.5 * y**3),
+    Link(_tree("1/sqrt(s)"), lambda y: np.sqrt(y) ** -4, lambda y: -0.5 * y**3),
     _ARCSINE,
 )
 
