@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from graftwood.formulas.formula import Formula
 from graftwood.problems.regression.frames import Frame
 from graftwood.problems.regression.islands import Found, Island
+from graftwood.problems.regression.residuals import Residuals
 from graftwood.problems.regression.scouts import Scouts
 from graftwood.problems.regression.seeds import stepwise_sums
 from graftwood.problems.regression.shortlist import Shortlist
@@ -66,6 +67,7 @@ class Portfolio:
         self._law_size = self._last_step = math.inf
         self._seats: list[_Seat] = []
         self._earlier = [math.inf] * _LOOK_BACK
+        self._residuals = Residuals(shortlists[-1].samples.search)
         self._scouts = Scouts(shortlists[-1], setting)
         space = Space(None, shortlists[0].samples.search, setting, keep_units=False)
         for shortlist in shortlists:
@@ -136,16 +138,17 @@ class Portfolio:
         self._seats += [_Seat(island, False, turn) for island in islands]
 
     def _redirect_scouts(self) -> None:
+        """What the best formula leaves may be taken for noise, until it is halved again."""
         best, rows = self._shortlists[-1].best, self._shortlists[-1].samples.search
         share = rows.share(best.loss)
-        # If a formula has nearly stopped gaining, what it leaves is noise, until it gains again.
-        is_at_noise = _FAINT < share < _VERY_NOISY and share > _STEADY * self._earlier[0]
-        self._earlier = [*self._earlier[1:], share]
-        anchor = self._scouts.anchor_share
-        if (is_at_noise and anchor is None) or (anchor is not None and share < anchor / 2):
-            self._dismiss(lambda seat: not seat.is_main)
-            self._scouts.anchor(share if is_at_noise else None)
-            self._open_scouts(None)
+        is_steady = _FAINT < share < _VERY_NOISY and share > _STEADY * self._earlier[0]
+        self._earlier, anchor = [*self._earlier[1:], share], self._scouts.anchor_share
+        if anchor is None or share < anchor / 2:
+            is_at_noise = is_steady and self._residuals.are_noise(best.formula)
+            if is_at_noise or anchor is not None:
+                self._dismiss(lambda seat: not seat.is_main)
+                self._scouts.anchor(share if is_at_noise else None)
+                self._open_scouts(None)
         if frame := self._scouts.new_frame():
             self._dismiss(lambda seat: seat.island.space.frame not in (None, *self._scouts.frames))
             self._open_scouts(frame)
