@@ -24,7 +24,7 @@ _STEPS_ON_TRUST, _BEST_SCOUTS_FACTOR, _RANKS_TO_HALVE = 12, 5.0, 0.7
 _HEAD_START, _STEPS_BETWEEN_REVIEWS, _STEPS_BETWEEN_FRAMES = 8, 5, 24
 
 # Shares of the target's variance that are unexplained. A law seems likely below _NOISY. Once a
-# main island has nothing more to gain, it does below _VERY_NOISY, given rows enough to tell.
+# main island has had its turn, it does below _VERY_NOISY, given rows enough to tell.
 _FAINT, _NOISY, _VERY_NOISY, _ROWS_TO_TELL = 1e-5, 0.03, 0.3, 300
 LARGEST_LAW = 45
 # A main island can gain a little for ever by growing, so it is waited for only this many steps.
