@@ -1,6 +1,6 @@
 """The error that bad input raises, and the hint that goes with an unknown name."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
 _MOST_LISTED = 40
@@ -18,3 +18,10 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
         return InputError(f'unknown {kind} "{name}"; did you mean "{by_folded[close[0]]}"?')
     listed = ", ".join(names[:_MOST_LISTED]) + (", ..." if len(names) > _MOST_LISTED else "")
     return InputError(f'unknown {kind} "{name}"; choose from: {listed}')
+
+
+def one_of(kind: str, value: object, choices: Collection[str]) -> str:
+    """The value, if it is one of the choices."""
+    if not (isinstance(value, str) and value in choices):
+        raise unknown_name(kind, str(value), choices)
+    return value

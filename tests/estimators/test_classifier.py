@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_iris
 from sklearn.metrics import log_loss
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
@@ -269,3 +269,9 @@ def test_a_blank_label_is_refused(y):
 def test_a_bad_class_weight_is_named(weights):
     with pytest.raises(InputError, match="class_weight is"):
         classifier(class_weight=weights).fit(X, Y)
+
+
+def test_cross_validation_in_processes_gives_the_same_scores():
+    model = classifier(max_evaluations=1000)
+    scores = [cross_val_score(model, X, Y, cv=2, n_jobs=n_jobs).tolist() for n_jobs in (1, 2)]
+    assert scores[0] == scores[1]

@@ -27,10 +27,8 @@ def rows_to_hold_out(data: TrainingData, seed: int) -> Flags | None:
 def class_report(model: Classifier, data: TrainingData, is_held_out: bool) -> list[str]:
     """The accuracy, each class's scores and the confusion matrix."""
     actual, predicted = data.y.to_numpy(), model.predict(data.X)
-    accuracy, rows = (
-        np.average(actual == predicted, weights=data.weights),
-        counted(len(actual), "row"),
-    )
+    accuracy = np.average(actual == predicted, weights=data.weights)
+    rows = counted(len(actual), "row")
     heading = (
         f"Held-out accuracy {accuracy:.3f} on {rows}, by a first search that saw only the others."
         if is_held_out

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from graftwood.cli.messages import counted, tell
-from graftwood.errors import InputError, unknown_name
+from graftwood.errors import InputError, one_of
 from graftwood.models.model import TASKS
 from graftwood.tables.delimited import read_table
 from graftwood.tables.numerals import is_blank
@@ -35,8 +35,7 @@ def read_training_data(
     path: Path, target: str, weights: str | None, ignore: Sequence[str], task: str = "auto"
 ) -> TrainingData:
     """Take every column that has no other role as an input, and say what was read."""
-    if task not in TASKS:
-        raise unknown_name("task", task, TASKS)
+    one_of("task", task, TASKS)
     table = read_table(path)
     target = table.find(target)
     weights = None if weights is None else table.find(weights)
@@ -45,7 +44,8 @@ def read_training_data(
     _check_roles(needed, ignored)
     others = [name for name in table.names if name not in needed and name not in ignored]
     named = [name for name in others if not name.startswith(SAVED_INDEX)]
-    inputs = [name for name in named if not table.is_identifier(name)]
+    identifiers = [name for name in named if table.is_identifier(name)]
+    inputs = [name for name in named if name not in identifiers]
     if not inputs:
         raise InputError(f'"{path}" has no column left to predict "{target}" from; keep an input')
     has_classes = task == "classification" or (task == "auto" and table.is_text(target))
@@ -61,7 +61,7 @@ def read_training_data(
         _check_weights(numbers[weights])
     amounts = f"{counted(len(numbers), 'row')} and {counted(len(inputs), 'input')}"
     tell(f"Read {amounts}: {_listed(inputs)}")
-    for name in (name for name in named if name not in inputs):
+    for name in identifiers:
         tell(f'Left out "{name}", which only names the rows; rename it to make it an input.')
     if named != others:
         tell("Left out the unnamed first column, as row labels; name it to make it an input.")

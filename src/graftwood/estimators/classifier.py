@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from graftwood.errors import InputError
+from graftwood.errors import InputError, one_of
 from graftwood.estimators.labels import is_categorical, labelled_rows, plain_labels
-from graftwood.estimators.parameters import as_json, one_of
+from graftwood.estimators.parameters import as_json
 from graftwood.estimators.predictor import Predictor
 from graftwood.formulas.formula import Formula
 from graftwood.models.classifying import Classifier
@@ -73,11 +73,10 @@ class SymbolicClassifier(ClassifierMixin, Predictor[Classifier]):  # type: ignor
     ) -> Self:
         """Search for the formulas. Ctrl-C ends the search, and keeps the best so far."""
         job = self._job(X, plain_labels(y), callback)
-        strategy, weights = (
-            one_of("strategy", self.strategy, STRATEGIES),
-            (sample_weight, self.class_weight),
+        strategy = one_of("strategy", self.strategy, STRATEGIES)
+        classes, rows, fills = labelled_rows(
+            job.X, job.y, job.names, is_categorical(y), sample_weight, self.class_weight
         )
-        classes, rows, fills = labelled_rows(job.X, job.y, job.names, is_categorical(y), *weights)
         cuts = self._checked_cuts(rows, classes)
         with self._searching(job, lambda: compile_kernels(strategy)):
             search = job.names, job.settings, job.budget, job.callback

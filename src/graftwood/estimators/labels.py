@@ -1,6 +1,7 @@
 """From a table with labels and blanks to the rows that a search takes."""
 
 import warnings
+from collections.abc import Callable
 from numbers import Real
 from typing import Any
 
@@ -39,16 +40,20 @@ def is_categorical(y: Any) -> bool:
     return isinstance(getattr(y, "dtype", None), pd.CategoricalDtype)
 
 
-def fills_for(X: Floats, targets: Floats) -> Floats:
+def fills_for(X: Floats, targets: Callable[[], Floats]) -> Floats:
     """What stands in for a blank in each column: its median, as a rule.
 
     If being blank says something of a target, it gets a value of its own, well below all others.
+    ``targets`` gives those by row, and is called only if there are blanks.
     """
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         fills = np.nan_to_num(np.nanquantile(X, 0.5, 0, method="lower"))
-        for column in np.flatnonzero(np.isnan(X).any(axis=0)):
+        if not len(columns := np.flatnonzero(np.isnan(X).any(axis=0))):
+            return fills
+        centred = (Y := targets()) - Y.mean(axis=0)
+        for column in columns:
             blanks, low = np.isnan(X[:, [column]]), np.nanmin(X[:, column])
-            shares = squared_correlations(targets - targets.mean(axis=0), blanks - blanks.mean())
+            shares = squared_correlations(centred, blanks - blanks.mean())
             if shares.max() * len(X) > _TELLING and blanks.sum() >= _FEWEST_BLANKS:
                 fills[column] = low - (np.nanmax(X[:, column]) - low or abs(low) or 1)
     return fills
@@ -75,7 +80,8 @@ def labelled_rows(
     if not (kept := weights > 0).all():
         X, codes, weights = X[kept], codes[kept], weights[kept]
     rows = Labelled(X, codes, weights, len(classes))
-    rows = rows._replace(X=filled(X, fills := fills_for(X, rows.members)))
+    fills = fills_for(X, lambda: rows.members)
+    rows = rows._replace(X=filled(X, fills))
     check_columns(rows.X, names)
     return classes, rows, fills
 

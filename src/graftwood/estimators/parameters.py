@@ -2,14 +2,14 @@
 
 import math
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 from sklearn.utils import check_random_state
 
-from graftwood.errors import InputError, unknown_name
+from graftwood.errors import InputError, one_of
 from graftwood.models.model import Json
 from graftwood.primitives.catalogue import primitive
 from graftwood.problems.regression.criteria import LOSSES
@@ -49,12 +49,6 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Mapping):
         return [[_plain(key), _plain(item)] for key, item in value.items()]
     return np.asarray(value).tolist()
-
-
-def one_of(name: str, value: Any, choices: Sequence[str]) -> str:
-    if not (isinstance(value, str) and value in choices):
-        raise unknown_name(name, str(value), choices)
-    return value
 
 
 def whole(name: str, value: Any, least: int, most: float) -> int:

@@ -11,6 +11,7 @@ from scipy.stats import rankdata
 from sklearn.base import TransformerMixin
 from sklearn.utils.validation import _check_feature_names_in, check_is_fitted
 
+from graftwood.errors import one_of
 from graftwood.estimators.base import Job, SymbolicEstimator
 from graftwood.estimators.classifier import CLASS_FUNCTIONS
 from graftwood.estimators.labels import (
@@ -20,7 +21,7 @@ from graftwood.estimators.labels import (
     labelled_rows,
     plain_labels,
 )
-from graftwood.estimators.parameters import one_of, whole
+from graftwood.estimators.parameters import whole
 from graftwood.formulas.formula import Formula
 from graftwood.models.classifying import filled
 from graftwood.models.model import TASKS
@@ -83,8 +84,8 @@ class SymbolicTransformer(TransformerMixin, SymbolicEstimator):  # type: ignore[
         is_declared = is_categorical(y) and task != "regression"
         if is_declared or task == "classification" or (task == "auto" and _has_classes(job.y)):
             with self._searching(job, lambda: classification.compile_kernels("softmax")):
-                rows = labelled_rows(job.X, job.y, job.names, is_declared, sample_weight)
-                found = self._for_classes(job, *rows[1:], count)
+                _, rows, fills = labelled_rows(job.X, job.y, job.names, is_declared, sample_weight)
+                found = self._for_classes(job, rows, fills, count)
         else:
             with self._searching(job, regression.compile_kernels):
                 found = self._for_numbers(job, sample_weight, count)
@@ -94,13 +95,11 @@ class SymbolicTransformer(TransformerMixin, SymbolicEstimator):  # type: ignore[
 
     def _for_numbers(self, job: Job, weights: ArrayLike | None, count: int) -> Any:
         kept, y = row_weights(weights, len(job.X)) > 0, np.asarray(job.y, np.float64)
-        fills, settings = fills_for(job.X[kept], rankdata(y[kept])[:, None]), job.settings
+        fills = fills_for(job.X[kept], lambda: rankdata(y[kept])[:, None])
         rows = checked_rows(filled(job.X, fills), y, weights, job.names)
-        search = settings._replace(loss="mse"), job.budget, job.callback
-        found, some = (
-            regression.regress(rows, job.names, *search),
-            rows.sample(_MOST_ROWS, settings.random()),
-        )
+        settings = job.settings._replace(loss="mse")
+        found = regression.regress(rows, job.names, settings, job.budget, job.callback)
+        some = rows.sample(_MOST_ROWS, settings.random())
         features = Features(some, rows.X, (some.y - some.centre)[None], job.names, settings)
         self._adopt(features.built(found.front[found.chosen].formulas, count), rows.X, fills)
         return found
@@ -108,12 +107,10 @@ class SymbolicTransformer(TransformerMixin, SymbolicEstimator):  # type: ignore[
     def _for_classes(self, job: Job, rows: Labelled, fills: Floats, count: int) -> Any:
         settings = job.settings._replace(max_size=job.settings.max_size * rows.classes)
         found = classification.classify(rows, job.names, settings, job.budget, job.callback)
-        some, scores = (
-            rows.sample(_MOST_ROWS, settings.random()),
-            found.front.rows[found.front.chosen],
-        )
-        sample = Rows(some.X, some.members[:, 0], some.weights)
-        features = Features(sample, rows.X, some.members.T, job.names, job.settings)
+        some = rows.sample(_MOST_ROWS, settings.random())
+        members, scores = some.members, found.front.rows[found.front.chosen]
+        sample = Rows(some.X, members[:, 0], some.weights)
+        features = Features(sample, rows.X, members.T, job.names, job.settings)
         self._adopt(features.built(scores.formulas, count), rows.X, fills)
         return found
 
@@ -149,9 +146,7 @@ class SymbolicTransformer(TransformerMixin, SymbolicEstimator):  # type: ignore[
 
 def _has_classes(y: NDArray[Any]) -> bool:
     values = pd.Series(y).infer_objects()
-    if values.dtype.kind in "fiu":
-        is_whole = (values % 1 == 0).all()
-        return bool(is_whole) and values.nunique() <= (
-            2 if values.dtype.kind == "f" else FEW_CLASSES
-        )
-    return True
+    if values.dtype.kind not in "fiu":
+        return True
+    most = 2 if values.dtype.kind == "f" else FEW_CLASSES
+    return bool((values % 1 == 0).all()) and values.nunique() <= most

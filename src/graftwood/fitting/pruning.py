@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
+from graftwood.formulas.algebra.drafts import ADD, DIV, MUL, NEG, SUB
 from graftwood.formulas.formula import Formula
 from graftwood.formulas.nodes import Node, Variable, fold, subtree_sizes
 from graftwood.primitives.catalogue import PRIMITIVES
@@ -11,7 +12,6 @@ from graftwood.primitives.record import Primitive
 from graftwood.runtime.arrays import Floats
 
 _NEARLY_ONE = 0.08
-_ADD, _SUB, _MUL, _DIV, _NEG = (PRIMITIVES[n] for n in ("add", "sub", "mul", "div", "neg"))
 
 
 def cuts(formula: Formula, X: Floats) -> list[Formula]:
@@ -25,7 +25,7 @@ def cuts(formula: Formula, X: Floats) -> list[Formula]:
         child = at + 1
         while child < at + sizes[at]:
             if not isinstance(nodes[child], float) and not _is_real_scale(nodes, sizes, at):
-                sign = (_NEG,) if node is _SUB and child > at + 1 else ()
+                sign = (NEG,) if node is SUB and child > at + 1 else ()
                 parts.append((*sign, *nodes[child : child + sizes[child]]))
             child += sizes[child]
         found += [nodes[:at] + part + nodes[at + sizes[at] :] for part in parts]
@@ -35,9 +35,9 @@ def cuts(formula: Formula, X: Floats) -> list[Formula]:
 def repowered(formula: Formula, functions: Collection[str]) -> list[Formula]:
     """Replace one sum that is a factor or a divisor by its root, or by its square."""
     nodes, sizes = formula.nodes, subtree_sizes(formula.nodes)
-    products = (at for at, node in enumerate(nodes) if node in (_MUL, _DIV))
+    products = (at for at, node in enumerate(nodes) if node in (MUL, DIV))
     factors = (place for at in products for place in (at + 1, at + 1 + sizes[at + 1]))
-    sums = [at for at in factors if nodes[at] in (_ADD, _SUB)]
+    sums = [at for at in factors if nodes[at] in (ADD, SUB)]
     powers = [PRIMITIVES[name] for name in ("sqrt", "square") if name in functions]
     return [
         Formula((*nodes[:at], power, *nodes[at:]), formula.names) for at in sums for power in powers
@@ -46,7 +46,7 @@ def repowered(formula: Formula, functions: Collection[str]) -> list[Formula]:
 
 def _is_real_scale(nodes: tuple[Node, ...], sizes: list[int], at: int) -> bool:
     """On noisy rows any coefficient could pass for 1, which would tie the answer to the units."""
-    if nodes[at] not in (_MUL, _DIV):
+    if nodes[at] not in (MUL, DIV):
         return False
     sides = nodes[at + 1], nodes[at + 1 + sizes[at + 1]]
     return any(isinstance(side, float) and abs(side - 1) > _NEARLY_ONE for side in sides)

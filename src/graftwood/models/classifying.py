@@ -42,10 +42,10 @@ class Decision:
         with np.errstate(over="ignore"):
             if self.cuts:
                 # A class's lead over the one below is how far the output is past their cut.
-                leads = np.nan_to_num(outputs, nan=-_HIGHEST).clip(-_HIGHEST, _HIGHEST) - self.cuts
+                leads = _finite(outputs) - self.cuts
                 leads[leads == 0] = _AT_A_CUT / self.sharpness
                 outputs = np.c_[np.zeros(len(X)), leads.cumsum(axis=1)][:, np.argsort(self.order)]
-            return np.nan_to_num(self.sharpness * outputs, nan=-_HIGHEST).clip(-_HIGHEST, _HIGHEST)
+            return _finite(self.sharpness * outputs)
 
     def log_chances(self, X: Floats) -> Floats:
         scores = self.scores(X)
@@ -104,6 +104,10 @@ class Classifier(Fitted[Decision]):
         pairs = zip(lower, self.row.cuts, strict=True)
         cases = "".join(f"{label} if score < {digits(cut)}, else " for label, cut in pairs)
         return [f"score = {self.row.formulas[0]}", f"{self.target} is {cases}{highest}."]
+
+
+def _finite(scores: Floats) -> Floats:
+    return np.nan_to_num(scores, nan=-_HIGHEST).clip(-_HIGHEST, _HIGHEST)
 
 
 def filled(X: Floats, fills: ArrayLike) -> Floats:

@@ -94,7 +94,8 @@ class Features:
         terms = simple_terms(columns, columns[:_MOST_PAIRED], X, functions)
         yield [self._tidied(rescaling.undo(term)) for term in terms]
         count = 0
-        while count < (count := len(self.formulas)):
+        while len(self.formulas) > count:
+            count = len(self.formulas)
             pairs = combinations_with_replacement(self.formulas[-_MOST_CURVED:], 2)
             yield [self._tidied((_MUL, *first.nodes, *second.nodes)) for first, second in pairs]
 

@@ -49,7 +49,7 @@ def winning_line(
         )
         for at, variance in enumerate(_PRIOR_VARIANCES):
             line = _line(seen, variance, most)
-            by_line[at] += deviance(line[:, :1] + line[:, 1:] @ rows.X.T, unseen)
+            by_line[at] += line_deviance(line, unseen)
             yield None
         standings = Standings(seen, fits)
         yield from standings.growing(pool)
@@ -58,6 +58,10 @@ def winning_line(
             return
     if by_line.min() + _CLEAR_LEAD * rows.weights.sum() < by_terms:
         yield _line(rows, _PRIOR_VARIANCES[by_line.argmin()], most)
+
+
+def line_deviance(line: Floats, rows: Labelled) -> float:
+    return deviance(line[:, :1] + line[:, 1:] @ rows.X.T, rows)
 
 
 def _line(rows: Labelled, variance: float, most: int) -> Floats:

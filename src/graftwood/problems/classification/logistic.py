@@ -10,7 +10,7 @@ from graftwood.runtime.arrays import Floats
 # A standardised term's weight has a heavy-tailed prior of this width. It steadies small weights,
 # and yet lets classes that do not overlap be told apart sharply.
 _WIDTH, _STRENGTH, _OFFSET_WIDTH = 2.0, 3.0, 100.0
-_MOST_PASSES, _MOST_HALVINGS, _LEAST_GAIN = 8, 8, 0.02
+_MOST_PASSES, _MOST_SHORTENINGS, _LEAST_GAIN = 8, 8, 0.02
 
 
 class Contest(NamedTuple):
@@ -39,7 +39,7 @@ class Fit(NamedTuple):
     covariance: Floats
 
 
-def precision(weights: Floats | float) -> Floats:
+def _precision(weights: Floats) -> Floats:
     """That of the normal prior which pulls on each weight as the true one does."""
     return np.asarray(2 * _STRENGTH / (_WIDTH**2 + np.square(weights)))
 
@@ -55,14 +55,14 @@ def fitted(contest: Contest, outputs: Floats, weights: Floats, bar: float = np.i
     cost = contest.deviance(scores) + prior_cost(weights)
     for turn in range(_MOST_PASSES):
         first, second = contest.slopes(scores)
-        pulls = np.r_[_OFFSET_WIDTH**-2, precision(weights[1:])]
+        pulls = np.r_[_OFFSET_WIDTH**-2, _precision(weights[1:])]
         covariance = np.linalg.inv((outputs * second) @ outputs.T + np.diag(pulls))
         gradient = outputs @ first - pulls * weights
         step = covariance @ gradient
         hoped = float(step @ gradient)
         if hoped < _LEAST_GAIN or (turn and cost - 3 * hoped > bar):
             break
-        for _ in range(_MOST_HALVINGS):
+        for _ in range(_MOST_SHORTENINGS):
             moved = (weights + step) @ outputs
             if (new := contest.deviance(moved) + prior_cost(weights + step)) < cost:
                 weights, scores, cost = weights + step, moved, new

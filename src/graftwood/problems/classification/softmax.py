@@ -14,7 +14,7 @@ from graftwood.models.classifying import Decision
 from graftwood.primitives.catalogue import PRIMITIVES
 from graftwood.problems.classification.fronts import Front, front_with
 from graftwood.problems.classification.labelled import Labelled
-from graftwood.problems.classification.lines import winning_line
+from graftwood.problems.classification.lines import line_deviance, winning_line
 from graftwood.problems.classification.pool import Pool
 from graftwood.problems.classification.proposing import MOST_NODES, Proposer, Workshop
 from graftwood.problems.classification.scores import Score
@@ -152,9 +152,8 @@ class Softmax:
             )
             for offset, *weights in line.tolist()
         )
-        values = line[:, :1] + line[:, 1:] @ self._rows.X.T
         size = sum(self._for_users(terms).size for terms in sums)
-        return _Stage(sums, size, deviance(values, self._rows))
+        return _Stage(sums, size, line_deviance(line, self._rows))
 
     def _fits(self, scores: list[Score]) -> bool:
         return self._size(scores) <= self._settings.max_size

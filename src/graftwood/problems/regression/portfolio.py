@@ -26,7 +26,6 @@ _HEAD_START, _STEPS_BETWEEN_REVIEWS, _STEPS_BETWEEN_FRAMES = 8, 5, 24
 # Shares of the target's variance that are unexplained. A law seems likely below _NOISY. Once a
 # main island has had its turn, it does below _VERY_NOISY, given rows enough to tell.
 _FAINT, _NOISY, _VERY_NOISY, _ROWS_TO_TELL = 1e-5, 0.03, 0.3, 300
-LARGEST_LAW = 45
 # A main island can gain a little for ever by growing, so it is waited for only this many steps.
 _LONGEST_WAIT = 72
 # The best loss is steady if it is still this share of what it was so many frames ago.

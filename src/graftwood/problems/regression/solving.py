@@ -12,7 +12,7 @@ from graftwood.formulas.formula import Formula
 from graftwood.problems.regression.choosing import exact_loss
 from graftwood.problems.regression.criteria import ROBUST, Criterion, criteria_for
 from graftwood.problems.regression.finishing import Finisher, Front
-from graftwood.problems.regression.portfolio import LARGEST_LAW, Portfolio
+from graftwood.problems.regression.portfolio import Portfolio
 from graftwood.problems.regression.refitting import reweighted
 from graftwood.problems.regression.rows import Rows, samples_of
 from graftwood.problems.regression.safety import Box, Probes
@@ -36,6 +36,8 @@ _SAME_THRESHOLD, _RETUNINGS = 0.8, 40
 # Of the time for finishing.
 _REWEIGHTING_SHARE = 0.2
 _LEAST_USEFUL = 0.3
+# A larger formula that is not exact is taken for an approximation.
+_LARGEST_LAW = 45
 # Pruning can take a loss this many times too large down to an exact fit.
 _NEARLY = 1e6
 
@@ -142,7 +144,7 @@ class Search:
         if self._settings.loss in ROBUST:
             self._reweight(math.inf, has_time=lambda: used() < _REWEIGHTING_SHARE)
         shortlist = self._likeliest()
-        is_frugal = not self.is_solved and shortlist.best.size > LARGEST_LAW
+        is_frugal = not self.is_solved and shortlist.best.size > _LARGEST_LAW
         finisher = Finisher(shortlist, self._simplify, self._settings.max_size, used, is_frugal)
         return *finisher.finish(self._checked, self._settings.functions), shortlist.criterion
 
